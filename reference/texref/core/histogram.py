@@ -1,0 +1,80 @@
+"""The features of paper 1: the normalised cumulative histogram of the operated image."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texref.core.checks import as_counts, as_image
+from texref.core.loop import Bytes, Floats, Integers, loop
+from texref.core.neighbourhood import gf_operator
+
+
+def gf_features(image: ArrayLike) -> Floats:
+    """Return the 256 features of paper 1 (clause 3.4).
+
+    They are the normalised cumulative histogram of the Galois field operator's result.
+
+    >>> gf_features([[122, 103,  92],
+    ...              [166, 121,  93],
+    ...              [213, 160, 107]])[219:223].round(4).tolist()
+    [0.0, 0.0, 0.169, 0.169]
+    """
+    return normalise(accumulate(histogram(gf_operator(image))))
+
+
+def histogram(image: ArrayLike) -> Integers:
+    """Count the pixels of each grey level (clause 3.1).
+
+        h[k] = the number of pixels equal to k    for k = 0 … 255
+
+    >>> counts = histogram([[0, 2, 2],
+    ...                     [3, 2, 0]])
+    >>> len(counts), counts[:5].tolist()
+    (256, [2, 0, 3, 1, 0])
+    """
+    return count_values(as_image(image).ravel(), 256)
+
+
+def normalized_cumulative(counts: ArrayLike) -> Floats:
+    """Turn 256 counts h into the normalised cumulative histogram (clauses 3.2, 3.3).
+
+        C[k] = h[0] + … + h[k]        NC[k] = C[k] / √(C[0]² + … + C[255]²)
+
+    >>> normalized_cumulative([0] * 254 + [3, 1])[-3:].tolist()
+    [0.0, 0.6, 0.8]
+    """
+    return normalise(accumulate(as_counts(counts)))
+
+
+@loop
+def count_values(values: Bytes | Integers, bins: int) -> Integers:
+    """Count each of the values 0 … bins − 1."""
+    counts = np.zeros(bins, np.int64)
+    for value in values:
+        counts[value] += 1
+    return counts
+
+
+@loop
+def accumulate(counts: Integers) -> Floats:
+    """Return the running totals, as floats because their squares overflow integers."""
+    cumulative = np.empty(len(counts))
+    total = 0
+    for k in range(len(counts)):
+        total += counts[k]
+        cumulative[k] = total
+    return cumulative
+
+
+@loop
+def normalise(vector: Floats) -> Floats:
+    """Divide a vector by its Euclidean norm."""
+    squares = 0.0
+    for value in vector:
+        squares += value * value
+    norm = math.sqrt(squares)
+    result = np.empty(len(vector))
+    for k in range(len(vector)):
+        result[k] = vector[k] / norm
+    return result
