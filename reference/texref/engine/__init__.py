@@ -1,0 +1,1 @@
+"""Runs the loops: plain or compiled, on one core or on all."""
