@@ -1,0 +1,106 @@
+"""LETRIST: locally encoded transform feature histograms (Song, Li, Meng, Wu and Cai, 2018)."""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texref.baselines.filtering import filter_and_transpose
+from texref.baselines.moments import NOISE, mean_product
+from texref.core.checks import as_image
+from texref.core.histogram import count_values
+from texref.core.loop import Bytes, Floats, Integers, loop
+from texref.core.patch_energy import mean
+
+SIGMAS = (1, 2, 4)
+# s and r are angles. Comparing their tangents with these gives their levels without atan2.
+SHAPE_CUT = math.tan(math.pi / 6)
+RATIO_CUTS = tuple(math.tan(n * math.pi / 10) for n in (1, 2, 3, 4))
+
+
+def letrist_features(image: ArrayLike) -> Floats:
+    """Return the square roots of 144 + 144 + 125 joint frequencies of local structure.
+
+    At each of three scales, Gaussian derivatives give four values that no turn changes:
+
+        g = |∇I|                       2 levels, cut at twice its mean
+        d = √((Ixx − Iyy)² + 4 Ixy²)   2 levels, cut at twice its mean
+        s = ½ + atan2(Ixx + Iyy, d)/π  3 equal levels
+        r = 2 · atan2(d, g)/π          5 equal levels
+
+    (s, g, d) is counted jointly over each two adjacent scales, and r over all three.
+    """
+    pixels = as_image(image).astype(np.float64)
+    (shape_1, ratio_1), (shape_2, ratio_2), (shape_3, ratio_3) = (
+        codes_at_scale(pixels, *gaussian_taps(sigma)) for sigma in SIGMAS
+    )
+    counts = [
+        count_values(join(shape_1, shape_2, 12), 144),
+        count_values(join(shape_2, shape_3, 12), 144),
+        count_values(join(join(ratio_1, ratio_2, 5), ratio_3, 5), 125),
+    ]
+    return root_frequencies(np.concatenate(counts), pixels.size)
+
+
+@cache
+def gaussian_taps(sigma: int) -> tuple[Floats, Floats, Floats]:
+    """Return a Gaussian out to 3σ, and its two derivatives times σ and σ²."""
+    x = np.arange(-3 * sigma, 3 * sigma + 1) / sigma
+    bell = np.array([math.exp(-each * each / 2) for each in x])
+    bell /= mean(bell) * len(bell)
+    spread = mean_product(x * x, bell) * len(bell)  # Nearly 1. With it, a flat image gives 0.
+    return bell, -x * bell, (x * x - spread) * bell
+
+
+def codes_at_scale(image: Floats, bell: Floats, slope: Floats, bend: Floats) -> tuple[Bytes, Bytes]:
+    """Return each pixel's code for (s, g, d), from 0 to 11, and its level of r."""
+
+    def filtered(down: Floats, *across: Floats) -> list[Floats]:
+        half_done = filter_and_transpose(image, down, 1)
+        return [filter_and_transpose(half_done, taps, 1).ravel() for taps in across]
+
+    (x, xx), (y, xy), (yy,) = (
+        filtered(bell, slope, bend),
+        filtered(slope, bell, slope),
+        filtered(bend, bell),
+    )
+    return encode(x, y, xx, xy, yy)
+
+
+@loop
+def encode(x: Floats, y: Floats, xx: Floats, xy: Floats, yy: Floats) -> tuple[Bytes, Bytes]:
+    """Quantise g, d, s and r. ``NOISE`` keeps rounding from giving flat areas a shape."""
+    g, d = np.empty(len(x)), np.empty(len(x))
+    for n in range(len(x)):
+        g[n] = math.sqrt(x[n] * x[n] + y[n] * y[n])
+        d[n] = math.sqrt((xx[n] - yy[n]) * (xx[n] - yy[n]) + 4 * xy[n] * xy[n])
+    g_cut, d_cut = 2 * mean(g) + NOISE, 2 * mean(d) + NOISE
+    shapes, ratios = np.empty(len(x), np.uint8), np.empty(len(x), np.uint8)
+    for n in range(len(x)):
+        laplacian, edge = xx[n] + yy[n], d[n] * SHAPE_CUT + NOISE
+        s = int(laplacian > -edge) + int(laplacian > edge)
+        shapes[n] = 4 * s + 2 * int(g[n] > g_cut) + int(d[n] > d_cut)
+        r = 0
+        for cut in RATIO_CUTS:
+            r += int(d[n] > g[n] * cut + NOISE)
+        ratios[n] = r
+    return shapes, ratios
+
+
+@loop
+def join(first: Bytes, second: Bytes, base: int) -> Bytes:
+    """Write each two codes as the digits of one number."""
+    joint = np.empty(len(first), np.uint8)
+    for n in range(len(first)):
+        joint[n] = int(first[n]) * base + int(second[n])
+    return joint
+
+
+@loop
+def root_frequencies(counts: Integers, total: int) -> Floats:
+    """Take roots, so that Euclidean distance weighs rare bins much as χ² would."""
+    roots = np.empty(len(counts))
+    for k in range(len(counts)):
+        roots[k] = math.sqrt(counts[k] / total)
+    return roots

@@ -1,0 +1,19 @@
+"""The pyramid-structured wavelet transform (Mallat): paper 2's method without its main idea."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from texref.baselines.moments import mean_magnitude
+from texref.core.loop import Floats
+from texref.core.patch_energy import flatten
+from texref.core.wavelet import wavedec2
+
+
+def pswt_features(image: ArrayLike, wavelet: str = "haar", level: int = 3) -> Floats:
+    """Return the mean magnitude of each whole band, with no selection and no patches.
+
+    >>> pswt_features([[9, 7, 1, 3], [5, 1, 1, 7]], level=1).round(9).tolist()
+    [8.5, 3.5, 3.5, 1.5]
+    """
+    bands = flatten(wavedec2(image, wavelet, "periodization", level))
+    return np.array([mean_magnitude(band) for band in bands])
