@@ -1,0 +1,101 @@
+"""Find the command, run it, and turn every failure into a message and an exit status."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+
+from texref import __version__
+from texref.cli.options import UsageError
+from texref.text import printable
+
+COMMANDS = {
+    "demo": "run both papers' classifiers on the sample photographs",
+    "tiles": "cut scans into class folders of tiles",
+    "features": "write the features of images as CSV, JSON or .npy",
+    "train": "build a feature database from FOLDER/<class>/<image>",
+    "classify": "name the class of each image",
+    "evaluate": "score a database on a labelled folder",
+    "explain": "walk one image through every stage",
+    "conform": "check a port against the reference",
+    "reproduce": "rerun the papers' experiments",
+    "course": "write and grade the lab",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Return 0 for success, 1 if a check or an input failed, and 2 for wrong usage."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Being told to stop runs the same tidying up as Ctrl-C.
+    terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    log, notes = logging.getLogger("texref"), _Notes()
+    log.addHandler(notes)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"PIL\.")  # We report on files ourselves.
+            status = _run(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader has seen enough, as with "| head".
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+    except UsageError as error:
+        return _fail(str(error), 2)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (MemoryError, BrokenExecutor):
+        return _fail("out of memory. Use fewer --jobs, or smaller images or tiles")
+    except (ValueError, ImportError) as error:
+        return _fail(str(error))
+    finally:
+        log.removeHandler(notes)
+        signal.signal(signal.SIGTERM, terminate)
+
+
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="texref",
+        description="A readable reference implementation of two texture classifiers.",
+        epilog="Start with 'texref demo'. Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"texref {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if not arguments or arguments[0] not in COMMANDS:
+        parser.parse_args(arguments[:1])
+        parser.print_help(sys.stderr)
+        return 2
+    module = importlib.import_module(f"texref.cli.{arguments[0]}")  # The others are not loaded.
+    command = argparse.ArgumentParser(
+        prog=f"texref {arguments[0]}",
+        description=module.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    module.add_arguments(command)
+    # Intermixed parsing lets options stand between files, but knows no "--" or subcommands.
+    plain = arguments[0] in ("conform", "course") or "--" in arguments
+    parse = command.parse_args if plain else command.parse_intermixed_args
+    return int(module.run(parse(arguments[1:])) or 0)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"note: {printable(record.getMessage())}", file=sys.stderr)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print("texref: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return status

@@ -1,0 +1,141 @@
+"""The options that several commands share, so that they agree."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from texref.data.images import check_reading
+from texref.engine.runner import ENGINES, Engine, all_cores
+from texref.methods import METHODS, PARAMETERS, Recipe
+
+
+class UsageError(Exception):
+    """The command line itself is wrong, whatever the files hold."""
+
+
+@contextmanager
+def usage() -> Iterator[None]:
+    """Blame the command line for a failed check."""
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise UsageError(str(error)) from error
+
+
+def positive(text: str) -> int:
+    """Read an argument that counts something."""
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def add_method(parser: ArgumentParser, methods: Collection[str] = METHODS) -> None:
+    """Add --method and an option for every parameter of these methods."""
+    group = parser.add_argument_group("method")
+    group.add_argument(
+        "--method", choices=list(methods), metavar="M", help="one of those below (default: gf)"
+    )
+    for name, parameter in PARAMETERS.items():
+        users: dict[Any, list[str]] = {}
+        for method in methods:
+            if name in METHODS[method].defaults:
+                users.setdefault(METHODS[method].defaults[name], []).append(method)
+        if users:
+            defaults = "; ".join(f"{value} for {', '.join(who)}" for value, who in users.items())
+            kind = type(next(iter(users)))
+            group.add_argument(f"--{name}", type=kind, help=f"{parameter.help} ({defaults})")
+    lines = [f"  {name:14}{METHODS[name].summary}" for name in methods]
+    parser.epilog = "\n".join(["methods:", *lines])
+
+
+def given_parameters(options: Namespace) -> dict[str, Any]:
+    """Return the method's parameters that the user set."""
+    given = {name: getattr(options, name, None) for name in PARAMETERS}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def recipe(options: Namespace) -> Recipe:
+    """Read the options of ``add_method``, with --tile and --rescaled where there are such."""
+    tile, rescaled = getattr(options, "tile", None), getattr(options, "rescaled", False)
+    with usage():
+        return Recipe(options.method or "gf", given_parameters(options), tile, rescaled)
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    """Add the options that settle an ambiguous file."""
+    group = parser.add_argument_group("ambiguous image files")
+    group.add_argument(
+        "--range",
+        nargs=2,
+        type=float,
+        metavar=("LOW", "HIGH"),
+        help="black and white in files of over 8 bits, such as 0 4095",
+    )
+    group.add_argument(
+        "--background", type=int, metavar="GREY", help="grey level behind transparent pixels"
+    )
+    group.add_argument("--page", type=int, metavar="N", help="page of a stack, from 1")
+
+
+def reading(options: Namespace) -> dict[str, Any]:
+    """Read the options of ``add_reading``."""
+    chosen = {"value_range": options.range, "background": options.background, "page": options.page}
+    with usage():
+        check_reading(**chosen)
+    return chosen
+
+
+def add_engine(parser: ArgumentParser) -> None:
+    """Add --engine and --jobs."""
+    group = parser.add_argument_group("speed (results are the same)")
+    group.add_argument(
+        "--engine",
+        choices=ENGINES,
+        default="auto",
+        help="auto compiles the loops if numba is installed and the job is large (default)",
+    )
+    group.add_argument("--jobs", type=positive, metavar="N", help="workers (default: all cores)")
+
+
+def engine(options: Namespace) -> Engine:
+    """Read the options of ``add_engine``."""
+    with usage():
+        return Engine(options.engine, options.jobs or min(all_cores(), 60), progress=True)
+
+
+def add_k(parser: ArgumentParser, default: int = 1, meaning: str = "neighbours that vote") -> None:
+    """Add -k."""
+    parser.add_argument(
+        "-k", type=positive, default=default, help=f"{meaning} (default: {default})"
+    )
+
+
+def add_timeout(parser: ArgumentParser, default: float) -> None:
+    """Add --timeout."""
+
+    def seconds(text: str) -> float:
+        if not 0 < float(text) <= 86400:
+            raise ArgumentTypeError(f"give over 0 and at most 86400 seconds, not {text}")
+        return float(text)
+
+    meaning = f"time allowed for one call (default: {default})"
+    parser.add_argument("--timeout", type=seconds, default=default, metavar="SECONDS", help=meaning)
+
+
+def add_force(parser: ArgumentParser) -> None:
+    """Add --force."""
+    parser.add_argument(
+        "--force", action="store_true", help="replace files that this command did not write"
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    """Add --json."""
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def print_json(result: object) -> None:
+    """Print JSON in ASCII, which any console can show."""
+    print(json.dumps(result, indent=2))

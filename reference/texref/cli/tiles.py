@@ -1,0 +1,55 @@
+"""Cut scans into square tiles, in one folder for each class.
+
+A file's class is its name up to the first dot: bark.030.tiff is bark. In a folder of
+class folders, it is that folder's name. Running again replaces a scan's earlier tiles.
+
+  texref tiles brick.png grass.png -o tiles --split
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from texref.cli import options as shared
+from texref.data.tiles import Cutting, write_tiles
+from texref.text import counted, table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("images", nargs="+", metavar="IMAGE", help="a file, or a folder of them")
+    parser.add_argument("-o", "--out", required=True, metavar="FOLDER", help="where to write")
+    parser.add_argument("--size", type=int, default=128, help="side of a tile (default: 128)")
+    parser.add_argument("--stride", type=int, help="step between tiles (default: the size)")
+    parser.add_argument(
+        "--split",
+        nargs="?",
+        type=float,
+        const=0.5,
+        metavar="SHARE",
+        help="write FOLDER/train from the top of each scan and FOLDER/test from the rest, "
+        "with no pixel in both (default share: 0.5)",
+    )
+    parser.add_argument(
+        "--limit", type=int, metavar="N", help="keep N evenly spread tiles of each scan or part"
+    )
+    shared.add_force(parser)
+    shared.add_json(parser)
+    shared.add_reading(parser)
+
+
+def run(options: Namespace) -> None:
+    with shared.usage():
+        cutting = Cutting(options.size, options.stride, options.split, options.limit)
+    counts = write_tiles(
+        options.images,
+        options.out,
+        cutting,
+        force=options.force,
+        progress=True,
+        reading=shared.reading(options),
+    )
+    if options.json:
+        shared.print_json([{"folder": str(path), "tiles": n} for path, n in counts.items()])
+    else:
+        print(table(["folder", "tiles"], counts.items()))
+        print(
+            f"\n{counted(sum(counts.values()), 'tile')} of {cutting.size} x {cutting.size} pixels"
+        )

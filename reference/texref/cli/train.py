@@ -1,0 +1,58 @@
+"""Compute the features of FOLDER/<class>/<image> and save them as a database.
+
+The database records the method and its parameters, so 'classify' and 'evaluate' need neither.
+
+  texref train tiles/train --method pbe -o textures.npz
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from texref.classifier import train
+from texref.cli import options as shared
+from texref.data.database import SIGNATURE
+from texref.data.files import check_target
+from texref.text import counted, printable, table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="holds a folder for each class")
+    parser.add_argument("-o", "--out", required=True, metavar="DATABASE", help="the file to write")
+    parser.add_argument(
+        "--tile",
+        type=int,
+        metavar="N",
+        help="cut images into N x N tiles, which vote "
+        "(default for pbe: 128 or the shortest side; for the others: whole images)",
+    )
+    parser.add_argument(
+        "--rescaled", action="store_true", help="add 8 copies of each image, half to twice its size"
+    )
+    shared.add_force(parser)
+    shared.add_json(parser)
+    shared.add_method(parser)
+    shared.add_reading(parser)
+    shared.add_engine(parser)
+
+
+def run(options: Namespace) -> None:
+    recipe, engine = shared.recipe(options), shared.engine(options)
+    check_target(options.out, SIGNATURE, options.force)
+    database = train(
+        options.folder,
+        recipe.method,
+        tile=recipe.tile,
+        rescaled=recipe.rescaled,
+        engine=engine,
+        reading=shared.reading(options),
+        **recipe.parameters,
+    )
+    database.save(options.out, force=options.force)
+    classes, (rows, length) = Counter(database.labels), database.features.shape
+    if options.json:
+        sizes = {"classes": classes, "rows": rows, "length": length}
+        shared.print_json({"database": options.out, **vars(database.recipe), **sizes})
+    else:
+        print(table(["class", "images"], classes.items()))
+        print(f"\n{printable(options.out)}: {counted(rows, 'row')} of {counted(length, 'feature')}")
+        print(f"method: {database.recipe}")

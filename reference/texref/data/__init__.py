@@ -1,0 +1,1 @@
+"""Files: images, labelled folders, tiles, the sample textures and the feature database."""

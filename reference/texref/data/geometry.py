@@ -1,0 +1,68 @@
+"""Cut, turn and scale images."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from texref.core.checks import check_size
+from texref.core.loop import Bytes
+
+INTERPOLATIONS = {
+    "nearest": Image.Resampling.NEAREST,
+    "bilinear": Image.Resampling.BILINEAR,
+    "bicubic": Image.Resampling.BICUBIC,
+}
+QUARTER_OCTAVES = tuple(2 ** (step / 4) for step in range(-4, 5) if step)
+Corner = tuple[int, int]
+
+
+def grid(shape: tuple[int, ...], size: int, stride: int) -> list[Corner]:
+    """Return the top left corners of all whole tiles, row by row."""
+    rows, cols = (range(0, side - size + 1, stride) for side in shape)
+    return [(row, col) for row in rows for col in cols]
+
+
+def split_grid(
+    shape: tuple[int, ...], size: int, stride: int, share: float
+) -> tuple[list[Corner], list[Corner]]:
+    """Return the tiles above and those below a line at ``share`` of the height."""
+    line = round(shape[0] * share)
+    below = grid((shape[0] - line, shape[1]), size, stride)
+    return grid((line, shape[1]), size, stride), [(row + line, col) for row, col in below]
+
+
+def cut(image: Bytes, corners: list[Corner], size: int) -> list[Bytes]:
+    """Return the square tiles at some corners."""
+    return [image[row : row + size, col : col + size] for row, col in corners]
+
+
+def centre_crop(image: Bytes, rows: int, cols: int) -> Bytes:
+    """Return the middle of an image. An odd margin's extra line falls below or on the right."""
+    top, left = (image.shape[0] - rows) // 2, (image.shape[1] - cols) // 2
+    return image[top : top + rows, left : left + cols]
+
+
+def centred_tiles(image: Bytes, size: int) -> list[Bytes]:
+    """Cut an image on a centred grid, after mirroring a short side up to size (clause 8.2)."""
+    check_size(image, (size + 1) // 2, f", half the tile of {size}. Choose a smaller --tile")
+    missing = [max(size - side, 0) for side in image.shape]
+    if any(missing):
+        image = np.pad(image, [(gap // 2, gap - gap // 2) for gap in missing], mode="symmetric")
+    image = centre_crop(image, *(side - side % size for side in image.shape))
+    return cut(image, grid(image.shape, size, size), size)
+
+
+def rescale(image: Bytes, factor: float, interpolation: str = "bicubic") -> Bytes:
+    """Scale an image. Except with "nearest", shrinking smooths it first."""
+    rows, cols = (max(1, round(side * factor)) for side in image.shape)
+    return np.array(Image.fromarray(image).resize((cols, rows), INTERPOLATIONS[interpolation]))
+
+
+def turn(image: Bytes, degrees: float, interpolation: str = "bicubic") -> Bytes:
+    """Turn an image anticlockwise, and keep a central square that holds no fill at any angle."""
+    shortest = min(image.shape)
+    side = int((shortest - 4) / math.sqrt(2))  # The bicubic kernel reaches 2 pixels out.
+    side -= (shortest - side) % 2  # Equal margins, so that a quarter turn keeps the same pixels.
+    square = Image.fromarray(centre_crop(image, shortest, shortest))
+    return centre_crop(np.array(square.rotate(degrees, INTERPOLATIONS[interpolation])), side, side)

@@ -1,0 +1,1 @@
+"""The papers' experiments: data sets, protocols, tables and charts."""

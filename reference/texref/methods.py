@@ -1,0 +1,129 @@
+"""The table of methods. The commands, the database and the experiments all read it."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from texref.baselines.f16b import f16b_features
+from texref.baselines.gabor import gabor_features
+from texref.baselines.gabor_glcm import gabor_glcm_features
+from texref.baselines.lbp import MAPPINGS, as_points, as_radius, lbp_features
+from texref.baselines.letrist import letrist_features
+from texref.baselines.logpolar import logpolar_features
+from texref.baselines.plain_histogram import histogram_features
+from texref.baselines.pswt import pswt_features
+from texref.baselines.regression import regression_features, regression_rule
+from texref.baselines.tswt import tswt_features, tswt_rule
+from texref.baselines.wavelet_glcm import wavelet_glcm_features
+from texref.core.checks import as_choice, as_integer, as_level, as_patch, as_percent
+from texref.core.filters import as_wavelet
+from texref.core.histogram import gf_features
+from texref.core.loop import Floats
+from texref.core.patch_energy import ENERGIES, POOLINGS, pbe_features
+
+LARGEST_TILE = 8192
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to describe an image. Its parameters are those of its feature function."""
+
+    features: Callable[..., Floats]
+    summary: str
+    pace: float
+    """Roughly the microseconds that the plain loops take for a pixel."""
+    needs_tile: Callable[[Mapping[str, Any]], bool] = lambda parameters: False
+    """Whether the vector's length depends on the image's size."""
+    scaled: bool = False
+    """Whether features are divided by their deviations over the training set."""
+    rule: Callable[[list[Floats], Floats], list[int]] | None = None
+    """A rule to use instead of KNN: from each class's rows and the queries to class numbers."""
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The parameters and their default values."""
+        _, *parameters = inspect.signature(self.features).parameters.values()
+        return {parameter.name: parameter.default for parameter in parameters}
+
+
+METHODS = {
+    "gf": Method(gf_features, "paper 1: cumulative histogram of 3x3 XOR sums", 0.8),
+    "pbe": Method(
+        pbe_features,
+        "paper 2: patch energies of strong wavelet coefficients",
+        3,
+        needs_tile=lambda parameters: parameters["pooling"] != "mean",
+    ),
+    "histogram": Method(histogram_features, "gf without the XOR", 0.15),
+    "pswt": Method(pswt_features, "pbe without selection or patches: band energies", 1.2),
+    "lbp": Method(lbp_features, "rotation-invariant local binary patterns", 13),
+    "logpolar": Method(logpolar_features, "packet energies of the log-polar image", 50),
+    "letrist": Method(letrist_features, "histograms of Gaussian derivatives; most accurate", 60),
+    "gabor": Method(gabor_features, "responses to 24 Gabor filters", 170, scaled=True),
+    "gabor-glcm": Method(gabor_glcm_features, "gabor with co-occurrence", 175, scaled=True),
+    "wavelet-glcm": Method(wavelet_glcm_features, "pswt with co-occurrence", 7, scaled=True),
+    "tswt": Method(tswt_features, "tree-structured wavelet transform", 8, rule=tswt_rule),
+    "f16b": Method(f16b_features, "log energies of an undecimated filter bank", 45),
+    "regression": Method(
+        regression_features, "lines fitted to pairs of packet energies", 8, rule=regression_rule
+    ),
+}
+
+
+class Parameter(NamedTuple):
+    """What a parameter means, and the check that returns its value."""
+
+    help: str
+    check: Callable[[Any], Any]
+
+
+def _choice(name: str, meaning: str, choices: Collection[str]) -> Parameter:
+    check = partial(as_choice, name=name, choices=choices)
+    return Parameter(f"{meaning}: {', '.join(choices)}", check)
+
+
+PARAMETERS = {
+    "wavelet": Parameter("haar, or db1 to db10", as_wavelet),
+    "level": Parameter("levels of decomposition", as_level),
+    "percent": Parameter("share of each band's coefficients to select", as_percent),
+    "patch": Parameter("side of a patch, an odd number", as_patch),
+    "pooling": _choice("pooling", "how a band's energies become features", POOLINGS),
+    "energy": _choice("energy", "a patch's energy", ENERGIES),
+    "points": Parameter("points on the circle", as_points),
+    "radius": Parameter("radius of the circle", as_radius),
+    "mapping": _choice("mapping", "how codes share bins", MAPPINGS),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides an image's features. Missing parameters take their defaults.
+
+    >>> print(Recipe("pswt", {"level": 2}, tile=64))
+    pswt, wavelet haar, level 2, tiles of 64
+    """
+
+    method: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+    tile: int | None = None
+    rescaled: bool = False
+
+    def __post_init__(self) -> None:
+        values = METHODS[as_choice(self.method, "method", METHODS)].defaults
+        for name, value in self.parameters.items():
+            if name not in values:
+                has = f"It has {', '.join(values)}" if values else "It has none"
+                raise ValueError(f"method {self.method} has no parameter {name!r}. {has}")
+            values[name] = PARAMETERS[name].check(value)
+        object.__setattr__(self, "parameters", values)
+        if self.tile is not None:
+            object.__setattr__(self, "tile", as_integer(self.tile, "tile", 1, LARGEST_TILE))
+        if not isinstance(self.rescaled, bool):
+            raise TypeError(f"rescaled must be True or False, not {self.rescaled!r}")
+
+    def __str__(self) -> str:
+        words = [self.method, *(f"{name} {value}" for name, value in self.parameters.items())]
+        words += [f"tiles of {self.tile}"] * bool(self.tile) + ["rescaled copies"] * self.rescaled
+        return ", ".join(words)
