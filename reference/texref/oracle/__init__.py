@@ -1,0 +1,17 @@
+"""Check a port against the reference, and say why it is wrong.
+
+``texref conform`` does the whole job. A port's own pytest suite can use these instead:
+
+    @pytest.mark.parametrize("case", cases("gf_operator"), ids=str)
+    def test_operator(case):
+        assert_conforms(case, case.run(my_gf_operator))
+
+``texref.oracle.strategies`` draws random cases for Hypothesis.
+"""
+
+from texref.oracle.assertion import assert_conforms
+from texref.oracle.case import Case
+from texref.oracle.conformance import cases
+from texref.oracle.vectors import export_vectors
+
+__all__ = ["Case", "assert_conforms", "cases", "export_vectors"]

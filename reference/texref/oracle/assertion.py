@@ -1,0 +1,23 @@
+"""The comparison, for a port's own tests."""
+
+from typing import Any
+
+from texref.core.checks import as_choice
+from texref.oracle.case import Case
+from texref.oracle.diagnosis import diagnose
+from texref.oracle.operations import as_json
+from texref.oracle.report import fields, layout
+from texref.oracle.rounding import UNITS
+from texref.oracle.trial import judge
+from texref.text import printable
+
+
+def assert_conforms(case: Case, result: Any, precision: str = "float64") -> None:
+    """Raise an ``AssertionError`` that explains itself, unless a result is right for its case."""
+    __tracebackhide__ = True
+    if as_choice(precision, "precision", UNITS) not in case.tolerances:
+        raise ValueError(f"{case} is not fair in {precision}: use cases(precision={precision!r})")
+    outcome = judge(case, {"result": as_json(result)}, precision)
+    if outcome.failed:
+        details = layout(fields(diagnose([outcome], precision)))
+        raise AssertionError(f"{printable(outcome.message)}\n{details}")

@@ -1,0 +1,124 @@
+"""Talk in lines to a program that may crash, hang or flood, and leave nothing running."""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import IO
+
+LONGEST_LINE = 2**23
+TAIL = 1000  # Bytes of standard error that are kept.
+
+
+class PortError(ValueError):
+    """A port could not start, or stopped answering."""
+
+
+class HangError(PortError):
+    """A port gave no reply in time."""
+
+
+class Process:
+    """A running program. Threads do the reading and writing, so no call waits for ever."""
+
+    def __init__(self, command: Sequence[str], folder: str | None = None) -> None:
+        pipe = subprocess.PIPE
+        try:
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, start_new_session=True
+            )
+        except OSError as error:
+            raise PortError(f"cannot start {command[0]}: {error.strerror}") from error
+        self._outgoing: queue.Queue[bytes] = queue.Queue()
+        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=8)
+        self._errors: deque[int] = deque(maxlen=TAIL)
+        self._stopped = False
+        self._threads = [
+            threading.Thread(target=self._pump, args=(job, stream), daemon=True)
+            for job, stream in [
+                (self._write, self._child.stdin),
+                (self._read, self._child.stdout),
+                (self._read_errors, self._child.stderr),
+            ]
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def send(self, line: str) -> None:
+        """Write a line to the program's input."""
+        self._outgoing.put(line.encode() + b"\n")
+
+    def receive(self, deadline: float) -> str | None:
+        """Return the next line of output, or None once ``time.monotonic`` passes the deadline."""
+        while (left := deadline - time.monotonic()) > 0:
+            try:
+                line = self._incoming.get(timeout=min(left, 0.2))
+            except queue.Empty:
+                if self._child.poll() is None:
+                    continue
+                line = b""  # It has died, but a child of its own holds the pipe open.
+            if not line:
+                raise PortError(self._epitaph())
+            if len(line) >= LONGEST_LINE:
+                raise PortError(
+                    f"it flooded its output with a line of over {LONGEST_LINE >> 20} MiB"
+                )
+            return line.decode(errors="replace").strip()
+        return None
+
+    def stop(self, grace: float = 0.0) -> None:
+        """Close the input, wait up to ``grace`` seconds, then kill it and its children."""
+        if self._stopped:
+            return
+        self._stopped = True
+        self._outgoing.put(b"")
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(grace)
+        finally:
+            if sys.platform == "win32":
+                subprocess.run(f"taskkill /F /T /PID {self._child.pid}", capture_output=True)
+            else:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.wait()
+        for thread in self._threads:
+            thread.join(0.5)
+
+    def _epitaph(self) -> str:
+        self.stop(grace=1.0)
+        status = self._child.returncode
+        how = f"exited with status {status}"
+        if status < 0:
+            how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        last_words = bytes(self._errors).decode(errors="replace").strip().splitlines()[-8:]
+        return "\n".join([f"it {how} without a reply", *last_words])
+
+    @staticmethod
+    def _pump(job: Callable[[IO[bytes]], None], stream: IO[bytes]) -> None:
+        with suppress(OSError), stream:  # A broken pipe shows as the end of the output.
+            job(stream)
+
+    def _write(self, stream: IO[bytes]) -> None:
+        while line := self._outgoing.get():
+            stream.write(line)
+            stream.flush()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        line = b"start"
+        while line and not self._stopped:
+            line = stream.readline(LONGEST_LINE)
+            while not self._stopped:
+                with suppress(queue.Full):
+                    self._incoming.put(line, timeout=0.1)
+                    break
+
+    def _read_errors(self, stream: IO[bytes]) -> None:
+        while chunk := os.read(stream.fileno(), 2**16):
+            self._errors.extend(chunk[-TAIL:])

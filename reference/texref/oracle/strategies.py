@@ -1,0 +1,34 @@
+"""Hypothesis strategies for a port's own tests. Needs the ``test`` extra."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+try:
+    from hypothesis import strategies as st
+except ImportError as error:
+    raise ImportError("random inputs need Hypothesis: pip install hypothesis") from error
+
+from texref.core.checks import as_choice
+from texref.core.loop import Bytes
+from texref.oracle.case import Case, solved
+from texref.oracle.inputs import Maker
+from texref.oracle.operations import OPERATIONS
+
+
+def random_cases(operation: str, precision: str = "float64") -> st.SearchStrategy[Case]:
+    """Draw valid cases, solved by the reference, that rounding cannot make a correct port fail."""
+    as_choice(operation, "operation", OPERATIONS)
+    cases = _made(lambda maker: solved(operation, "random", maker.inputs(operation)))
+    return cases.filter(lambda case: precision in case.tolerances)
+
+
+def images(least: int = 3) -> st.SearchStrategy[Bytes]:
+    """Draw images, some with sides beside the widths at which fast ports break."""
+    return _made(lambda maker: np.array(maker.image(least), np.uint8))
+
+
+@st.composite
+def _made(draw: st.DrawFn, make: Callable[[Maker], Any]) -> Any:
+    return make(Maker(lambda low, high: draw(st.integers(low, high))))
