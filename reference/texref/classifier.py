@@ -80,6 +80,11 @@ def train(
             if not described:
                 check_database_size(each.rows[0].nbytes * _expected_rows(batch, recipe))
             described.append(each)
+    return assemble(recipe, described, labels)
+
+
+def assemble(recipe: Recipe, described: list[Described], labels: list[str]) -> Database:
+    """Make a database of features that are already computed."""
     owners = np.repeat(np.arange(len(described)), [len(each.rows) for each in described])
     sources, digests = [each.name for each in described], [each.digest for each in described]
     return Database(recipe, stack(described), owners.astype(np.int64), labels, sources, digests)
@@ -157,14 +162,14 @@ def _classify(database: Database, batch: Batch, k: int, engine: Engine) -> list[
     with closing(batch.describe(replace(database.recipe, rescaled=False), engine)) as results:
         for each in results:
             if size > MOST_WAITING_BYTES:
-                predictions += _predict(database, waiting, k, engine)
+                predictions += predict(database, waiting, k, engine)
                 waiting, size = [], 0
             waiting.append(each)
             size += each.rows.nbytes
-    return predictions + _predict(database, waiting, k, engine)
+    return predictions + predict(database, waiting, k, engine)
 
 
-def _predict(
+def predict(
     database: Database, described: list[Described], k: int, engine: Engine
 ) -> list[Prediction]:
     """Classify every tile, and let each image's tiles vote, nearest first (clause 8.3)."""

@@ -28,8 +28,8 @@ def lbp_features(image: ArrayLike, points: int = 8, radius: int = 1, mapping: st
     points, radius = as_points(points), as_radius(radius)
     bins = pattern_bins(points, as_choice(mapping, "mapping", MAPPINGS))
     patterns = pattern_image(as_image(image, 2 * radius + 1), circle(points, radius), radius, bins)
-    counts = count_values(patterns.ravel(), int(bins.max()) + 1)
-    return counts.astype(np.float64) / float(patterns.size)
+    shares: Floats = count_values(patterns.ravel(), int(bins.max()) + 1) / patterns.size
+    return shares
 
 
 def as_points(points: object) -> int:

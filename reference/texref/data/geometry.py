@@ -59,6 +59,14 @@ def rescale(image: Bytes, factor: float, interpolation: str = "bicubic") -> Byte
     return np.array(Image.fromarray(image).resize((cols, rows), INTERPOLATIONS[interpolation]))
 
 
+def zoom(image: Bytes, factor: float, interpolation: str = "bicubic") -> Bytes:
+    """Enlarge an image about its centre, and crop it to its old size."""
+    rows, cols = image.shape
+    top, left = (side * (1 - 1 / factor) / 2 for side in image.shape)
+    box = left, top, cols - left, rows - top
+    return np.array(Image.fromarray(image).resize((cols, rows), INTERPOLATIONS[interpolation], box))
+
+
 def turn(image: Bytes, degrees: float, interpolation: str = "bicubic") -> Bytes:
     """Turn an image anticlockwise, and keep a central square that holds no fill at any angle."""
     shortest = min(image.shape)

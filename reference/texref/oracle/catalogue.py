@@ -146,6 +146,7 @@ def _dwt(case: _Writer) -> Iterator[Case]:
         yield case(name, signal=[x * scale for x in _reals(1, 6)[0]], **haar)
     yield case.invalid("wavelet", "4.1", signal=[1.0, 2.0], wavelet="D4", mode="symmetric")
     yield case.invalid("mode", "4.2", signal=[1.0, 2.0], wavelet="haar", mode="unknown")
+    yield case.invalid("too-large", "4.8", signal=[1.0, -1e101], **haar)
     yield case.invalid("empty", "4.2", signal=[], **haar)
 
 
@@ -217,6 +218,9 @@ def _select_coefficients(case: _Writer) -> Iterator[Case]:
         ("all-zero", _flat(2, 3, 0.0), 70, [[0, 0], [0, 1], [0, 2], [1, 0]]),
         ("noise-ties", [[3.0, 3.0 + 2**-40, 3.0 - 2**-40]], 100, [[0, 0], [0, 1], [0, 2]]),
         ("key-rounds-to-nearest", [[0.625 * STEP, 1.375 * STEP, 0.0]], 34, [[0, 0]]),
+        ("key-half-rounds-up", [[0.0, 0.5 * STEP]], 50, [[0, 1]]),
+        ("key-half-ties-with-next", [[2.5 * STEP, 3 * STEP]], 50, [[0, 0]]),
+        ("position-past-65535", [[0] * 65539 + [1]], 1, [[0, n] for n in (65539, *range(654))]),
         ("key-tells-steps-apart", [[1.375 * STEP, 1.625 * STEP]], 50, [[0, 1]]),
         ("key-past-int32", [[3000.0, 5000.0, 9000.0, 1.0]], 75, [[0, 2], [0, 1], [0, 0]]),
         ("key-past-int64", [[2.0**44, 2.0**46, 1.0, 2.0**45]], 75, [[0, 1], [0, 3], [0, 0]]),
@@ -225,6 +229,7 @@ def _select_coefficients(case: _Writer) -> Iterator[Case]:
         yield case.by_hand(name, positions, band=band, percent=percent)
     yield case("defaults", band=_reals(10, 11))
     for rows, cols, percent in [(9, 10, 70), (10, 10, 29), (5, 10, 58), (10, 10, 7), (3, 4, 100),
+                                (10, 10, 53), (5, 15, 84), (10, 10, 57), (5, 10, 14),
                                 (1, 9, 40), (9, 1, 40), (17, 33, 10), (2, 300, 5)]:  # fmt: skip
         name = f"{rows}x{cols}-percent-{percent}"
         yield case(f"noise-{name}", band=_reals(rows, cols, 7), percent=percent)
@@ -256,7 +261,8 @@ def _patch_energy(case: _Writer) -> Iterator[Case]:
         place = {"row": rows // 2, "col": cols // 2, "patch": patch, "energy": "absolute"}
         yield case(f"band-{rows}x{cols}-patch-{patch}", band=_reals(rows, cols), **place)
     for name, row, col, patch in [("even", 0, 0, 4), ("row", 2, 0, 3), ("column", 0, 3, 3),
-                                  ("negative-row", -1, 0, 3), ("negative-column", 0, -1, 3)]:  # fmt: skip
+                                  ("negative-row", -1, 0, 3),
+                                  ("negative-column", 0, -1, 3)]:  # fmt: skip
         yield case.invalid(name, "5.3", band=BAND, row=row, col=col, patch=patch)
     yield case.invalid("energy", "5.4", band=BAND, row=0, col=0, energy="unknown")
 
@@ -277,6 +283,7 @@ def _pbe_features(case: _Writer) -> Iterator[Case]:
     for pooling, energy in product(POOLINGS, ENERGIES):
         options = usual | {"pooling": pooling, "energy": energy, "percent": 40}
         yield case(f"{pooling}-{energy}", image=noise(6, 10, seed=10), **options)
+        yield case(f"gaps-{pooling}-{energy}", image=_reals(8, 7, 14), **options)
         yield case(f"ties-{pooling}-{energy}", image=noise(10, 12, 100, 103), **options)
     for n, wavelet in enumerate(LOW_PASS):
         options = usual | {"wavelet": wavelet, "level": 2, "pooling": POOLINGS[n % 3]}
@@ -322,6 +329,8 @@ def _knn_classify(case: _Writer) -> Iterator[Case]:
         ("equal-votes-far-partner", [2, 3, 1, 20], [0, 0, 1, 1], 4, 1),
         ("equal-votes-nearest-is-out", [1, 2, 3, 4, 5], [0, 2, 1, 1, 2], 5, 2),
         ("sparse-labels", [1, 2, 3], [7, 1000, 1000], 3, 1000),
+        ("vote-of-many", list(range(1, 300)), [0] * 140 + [1] * 159, 299, 1),
+        ("vote-past-255", list(range(1, 300)), [0] * 260 + [1] * 39, 299, 0),
         ("far-away", [3 * 10**6, 2 * 10**6], [0, 1], 1, 1),
     ]:
         train = [[float(place)] for place in places]
@@ -332,6 +341,8 @@ def _knn_classify(case: _Writer) -> Iterator[Case]:
     yield case.by_hand("bytes", 1, train=[[116], [97]], query=[100], **pair)
     yield case.by_hand("far-from-zero", 1, train=[[1e9 + 2], [1e9 + 1]], query=[1e9], **pair)
     yield case.by_hand("tiny-gap", 1, train=[[2.0**-29], [2.0**-30]], query=[0.0], **pair)
+    wide = [[4096.0, 1.0], [4096.0, 0.0]]
+    yield case.by_hand("gap-past-float32", 1, train=wide, query=[0.0, 0.0], **pair)
     three: Inputs = {"train": [[1.0], [2.0], [3.0]], "labels": [0, 1, 1], "query": [0.0]}
     yield case.by_hand("defaults", 0, **three)
     for samples, length, k in [(7, 3, 1), (9, 17, 3), (20, 5, 4), (33, 9, 7), (40, 2, 40),

@@ -1,5 +1,6 @@
 """Clues for failures that no known mistake explains."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -17,7 +18,9 @@ from texref.oracle.trial import Outcome, Status
 def output_clue(outcomes: Sequence[Outcome], precision: str) -> str | None:
     """Name a simple relation that all these wrong results have to the right ones."""
     wrong = [each for each in outcomes if each.status == Status.WRONG and not each.case.invalid]
-    found = [list(_relations(each.case, each.result, precision)) for each in wrong[:30]]
+    found = [
+        list(_relations(each.case, each.result, precision, len(wrong) > 2)) for each in wrong[:30]
+    ]
     shared = (clue for clue in found[0] if all(clue in each for each in found)) if found else ()
     return next(iter(shared), None)
 
@@ -26,7 +29,7 @@ def input_clue(outcomes: Sequence[Outcome]) -> str | None:
     """Name what all the failing inputs have in common, and most of the passing ones lack."""
     failing = [each.case for each in outcomes if each.failed and not each.case.invalid]
     passing = [e.case for e in outcomes if e.status == Status.PASSED and not e.case.invalid]
-    if not failing or len(passing) < 3:
+    if len(failing) < 2 or len(passing) < 3:
         return None
     traits = {
         name: sum(map(holds, passing))
@@ -37,7 +40,8 @@ def input_clue(outcomes: Sequence[Outcome]) -> str | None:
     # Chance alone should seldom give so many failures a trait that so many cases have.
     if best is None or (traits[best] / len(passing)) ** len(failing) > 0.05:
         return None
-    return f"every failing case has {best}; {traits[best]} of the {len(passing)} passing ones do"
+    others = f"only {traits[best]}" if traits[best] else "none"
+    return f"every failing case has {best}, and {others} of the {len(passing)} that pass"
 
 
 def _traits(failing: list[Case]) -> Iterator[tuple[str, Callable[[Case], bool]]]:
@@ -76,9 +80,9 @@ def _traits(failing: list[Case]) -> Iterator[tuple[str, Callable[[Case], bool]]]
         yield f"{least} or more {unit}", at_least(axis, least)
 
 
-def _relations(case: Case, result: Any, precision: str) -> Iterator[str]:
+def _relations(case: Case, result: Any, precision: str, several: bool) -> Iterator[str]:
     if result is None:
-        yield "nothing is returned"
+        yield "nothing is returned (or NaN, which some JSON writers print as null)"
     values = numbers(result)
     if not all(map(is_number, values)):
         return
@@ -91,10 +95,11 @@ def _relations(case: Case, result: Any, precision: str) -> Iterator[str]:
         if 0 < len(got) < len(wanted) and np.allclose(got, wanted[: len(got)], 0, allowed):
             yield "the values are right, but stop early"
         return
-    if len(form) == 2 and np.allclose(got, wanted.reshape(form).T.ravel(), 0, allowed):
-        yield "the result is transposed: rows and columns have changed places"
     if case.operation == "select_coefficients" and shape(result) == form:
         yield from _selection_relations(case, result)
+    grid = math.prod(form) == len(wanted) and case.operation != "select_coefficients"
+    if grid and len(form) == 2 and np.allclose(got, wanted.reshape(form).T.ravel(), 0, allowed):
+        yield "the result is transposed: rows and columns have changed places"
     error = np.abs(got - wanted)
     if (error <= allowed).all():
         yield "the values are right, but nested differently"
@@ -111,12 +116,13 @@ def _relations(case: Case, result: Any, precision: str) -> Iterator[str]:
         yield "only signs differ"
     if allowed and (got % 1 == 0).all() and error.max() < 1:
         yield "the values are cut to whole numbers: compute in floats"
-    if allowed and wanted.any():
+    if allowed and wanted.any() and (several or len(wanted) > 2):
         factor = got[np.abs(wanted).argmax()] / wanted[np.abs(wanted).argmax()]
         if np.allclose(got, factor * wanted, 1e-6, allowed):
             yield f"every value is {factor:.6g} times the right one"
-            yield "each result is a multiple of the right one: check what you divide by"
-    if len(form) in (1, 2) and shape(result) == form:
+            if len(wanted) > 2:
+                yield "each result is a multiple of the right one: check what you divide by"
+    if grid and len(form) in (1, 2) and shape(result) == form:
         bad = (error > allowed).reshape(form)
         if not bad[..., :-1].any() and form[-1] > 1:
             yield f"only the last {'column' if len(form) == 2 else 'value'} differs"

@@ -38,7 +38,9 @@ def tolerance(operation: str, inputs: Inputs, expected: Any, precision: str) -> 
             return _filtering(given, given["coefficients"], passes, 2 * unit)
         case "select_coefficients":
             band = np.abs(np.array(given["band"], float))
-            safe = _selection_is_safe(band, unit * band, given["percent"], True, supplied=True)
+            halves = band * KEY_SCALE * 2  # A few whole half steps make a key with no rounding.
+            error = np.where((halves % 1 == 0) & (halves < 2**20), 0, unit * band)
+            safe = _selection_is_safe(band, error, given["percent"], True, supplied=True)
             return 0.0 if safe else None
         case "patch_energy":
             return _energy(np.array(given["band"], float), 0.0, given["energy"], expected, unit)

@@ -64,5 +64,5 @@ def search(port: Port, operation: str, examples: int, seed: int) -> list[Outcome
                 find(strategy, fails, settings=options, random=random)
         finally:
             set_hypothesis_home_dir(None)
-    # Of failures of one size, the last has the simplest values.
-    return outcomes + sorted(failures[::-1], key=lambda outcome: outcome.case.size)[:1]
+    failures.reverse()  # Of those of one size, the last found has the simplest values.
+    return outcomes + sorted(failures, key=lambda outcome: outcome.case.size)[:1]

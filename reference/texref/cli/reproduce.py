@@ -1,0 +1,91 @@
+"""Rerun an experiment, and write its tables, results and charts.
+
+With no --data it uses a built-in synthetic set. An interrupted run keeps its finished
+parts: give the same command again to go on.
+
+  texref reproduce rotation --quick --out results
+  texref reproduce all --data datasets --out results
+  texref reproduce rotation --data marmi --pattern '{class}/*_{angle}.bmp' --tile 272 --out results
+"""
+
+import logging
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from texref.cli import options as shared
+from texref.data.geometry import INTERPOLATIONS
+from texref.experiments.datasets import LAYOUTS, MissingDataError, pattern_expression
+from texref.experiments.plans import EXPERIMENTS, SETS, Settings
+from texref.experiments.run import Results, reproduce
+from texref.experiments.tables import as_text
+from texref.methods import METHODS
+from texref.text import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("experiment", choices=[*EXPERIMENTS, "all"], metavar="EXPERIMENT", help="see below, or all")
+    add("-o", "--out", required=True, metavar="FOLDER", help="where to write")
+    add("--data", type=Path, metavar="FOLDER", help="a data set, or a folder of them")
+    add("--set", action="append", choices=SETS, help="use only this data set; may be repeated")
+    add("--method", action="append", choices=METHODS, metavar="M", help="run only this; likewise")
+    add("--quick", action="store_true", help="few classes and views, for a first look")
+    add("--pattern", help="read --data by file names with {class}, {angle}, {scale} and *")
+    add("--tile", type=shared.positive, metavar="N", help="with --pattern, cut N x N tiles")
+    add("--interpolation", choices=INTERPOLATIONS, default="bicubic", help="(default: bicubic)")
+    add("--seed", type=int, default=0, help="of the first random split (default: 0)")
+    add(
+        "--repeats", type=shared.positive, default=5, metavar="N", help="random splits (default: 5)"
+    )
+    shared.add_force(parser)
+    shared.add_json(parser)
+    shared.add_engine(parser)
+    experiments = [f"  {name:16}{each.summary}" for name, each in EXPERIMENTS.items()]
+    layouts = [
+        f"  {name:16}{each.files}\n{'':18}from {each.home}" for name, each in LAYOUTS.items()
+    ]
+    parser.epilog = "\n".join(["experiments:", *experiments, "", "data sets:", *layouts])
+
+
+def run(options: Namespace) -> None:
+    settings, engine = _settings(options), shared.engine(options)
+    names = list(EXPERIMENTS) if options.experiment == "all" else [options.experiment]
+    done: list[Results] = []
+    for name in names:
+        try:
+            results = reproduce(
+                name, options.out, settings, engine=engine, force=options.force, announce=_announce
+            )
+        except MissingDataError as error:
+            if not done and name == names[-1]:
+                raise
+            logging.getLogger("texref").warning(
+                f"{name} is skipped: {' '.join(str(error).split())}"
+            )
+            continue
+        done.append(results)
+        if not options.json:
+            print(f"{name}: accuracy in percent\n\n{as_text(results)}\n", flush=True)
+    _announce(f"the results are in {options.out}")
+    if options.json:
+        shared.print_json(done if options.experiment == "all" else done[0])
+
+
+def _settings(options: Namespace) -> Settings:
+    if options.pattern and (not options.data or options.set):
+        raise shared.UsageError("--pattern needs --data, and does not go with --set")
+    if options.tile and not options.pattern:
+        raise shared.UsageError("--tile needs --pattern: the known sets have their own tiles")
+    if options.experiment in ("grid", "variants") and options.method not in (None, ["pbe"]):
+        raise shared.UsageError(f"{options.experiment} varies pbe alone: leave --method out")
+    if options.pattern:
+        with shared.usage():
+            pattern_expression(options.pattern)
+    same = ("data", "pattern", "tile", "interpolation", "seed", "repeats", "quick")
+    sets, methods = (list(dict.fromkeys(each or ())) for each in (options.set, options.method))
+    return Settings(sets=sets, methods=methods, **{name: getattr(options, name) for name in same})
+
+
+def _announce(text: str) -> None:
+    print(printable(text), file=sys.stderr)

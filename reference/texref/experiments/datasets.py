@@ -1,0 +1,144 @@
+"""Find the public data sets in a user's folder, in the layouts that they are distributed in."""
+
+import logging
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from texref.data.folders import composed, find_images, natural_order, some_of
+
+PAPER_1_SCANS = (9, 12, 15, 16, 19, 24, 29, 38, 68, 84, 92, 94, 112)
+OUR_40_SCANS = (
+    3, 4, 5, 6, 9, 11, 16, 17, 20, 21, 24, 26, 29, 34, 36, 46, 47, 51, 52, 53,
+    55, 56, 57, 64, 65, 66, 68, 74, 77, 78, 79, 82, 83, 84, 95, 101, 102, 103, 104, 105,
+)  # fmt: skip
+
+
+class MissingDataError(ValueError):
+    """An experiment's data sets are not in the folder given."""
+
+
+class Layout(NamedTuple):
+    """Where a data set comes from, and how its files are named."""
+
+    home: str
+    files: str
+    probe: str
+
+
+LAYOUTS = {
+    "brodatz": Layout(
+        "ux.uis.no/~tranden/brodatz.html", "brodatz/D<n>.gif or .tif", "[Dd][0-9]*.*"
+    ),
+    "rotate": Layout("sipi.usc.edu/database", "rotate/<name>.<angle>.tiff", "*.000.tif*"),
+    "kth-tips": Layout(
+        "csc.kth.se/cvap/databases/kth-tips",
+        "KTH_TIPS/<class>/<NN>-scale_<s>_im_<i>_grey.png or _col.png",
+        "*/*-scale_*_im_*",
+    ),
+    "outex": Layout(
+        "outex.oulu.fi",
+        "Outex_TC_<n>/images/ and 000/train.txt, test.txt, classes.txt",
+        "000/train.txt",
+    ),
+}
+PATTERNS = {"rotate": "{class}.{angle}.*", "kth-tips": "{class}/*-scale_{scale}_im_*"}
+
+
+log = logging.getLogger(__name__)
+
+
+class Picture(NamedTuple):
+    """An image file, with what its name says."""
+
+    path: Path
+    label: str
+    angle: float | None = None
+    scale: float | None = None
+
+
+def locate(data: Path, name: str) -> list[Path]:
+    """Return the folders that hold a data set: ``data`` itself, or those directly in it."""
+    if not data.is_dir():
+        raise ValueError(f"{data}: there is no such folder")
+    folders = [data, *sorted(path for path in data.iterdir() if path.is_dir())]
+    return [
+        folder
+        for folder in folders
+        if any(path.is_file() for path in folder.glob(LAYOUTS[name].probe))
+    ]
+
+
+def missing(data: Path | None, names: list[str]) -> str:
+    """Say where to get some data sets, and how to lay them out."""
+    lines = [f"  {name}: from {LAYOUTS[name].home}, as {LAYOUTS[name].files}" for name in names]
+    return "\n".join([f"not found in {data or 'any --data FOLDER'}:", *lines])
+
+
+def brodatz_scans(folder: Path) -> dict[int, Path]:
+    """Return the album's scans by number."""
+    found = ((re.fullmatch("[Dd]([0-9]+)", path.stem), path) for path in find_images(folder))
+    return {int(match[1]): path for match, path in found if match}
+
+
+def pattern_expression(pattern: str) -> re.Pattern[str]:
+    """Translate a file-name pattern with {class}, {angle}, {scale} and *."""
+    number = r"-?[0-9]+(?:\.[0-9]+)??"
+    fields = {"{class}": "(?P<label>[^/]+?)", "*": "[^/]*"}
+    fields |= {"{angle}": f"(?P<angle>{number})", "{scale}": f"(?P<scale>{number})"}
+    pieces = re.split(r"(\{.*?\}|\*)", composed(pattern))
+    named = [piece for piece in pieces[1::2] if piece != "*"]
+    if "{class}" not in named or len(set(named)) < len(named) or not set(named) <= set(fields):
+        raise ValueError(
+            "a pattern has {class} once, and may have {angle}, {scale} and *, "
+            "as in '{class}/*_{angle}.bmp'"
+        )
+    return re.compile("".join(fields.get(piece) or re.escape(piece) for piece in pieces), re.I)
+
+
+def pictures(folder: Path, pattern: str) -> list[Picture]:
+    """Return the images whose paths within a folder match a pattern."""
+    expression, found, others = pattern_expression(pattern), [], []
+    for path in find_images(folder):
+        name = composed(path.relative_to(folder).as_posix())
+        if match := expression.fullmatch(name):
+            angle, scale = (match.groupdict().get(field) for field in ("angle", "scale"))
+            numbers = [None if text is None else float(text) for text in (angle, scale)]
+            found.append(Picture(path, match["label"], *numbers))
+        else:
+            others.append(name)
+    if not found:
+        raise ValueError(f"no image in {folder} matches {pattern}. It holds {some_of(others, 3)}")
+    if others:
+        log.warning(f"left out, as not matching {pattern}: {some_of(others)}")
+    return found
+
+
+def outex_problems(suite: Path) -> dict[str, tuple[list[Picture], list[Picture]]]:
+    """Return the training and test images of each problem of an Outex suite."""
+    problems = {}
+    for index in sorted(suite.glob("[0-9]*/train.txt"), key=lambda p: natural_order(p.parent.name)):
+        names = {number: name for name, number in _outex_list(index.with_name("classes.txt"))}
+        train, test = (
+            [Picture(suite / "images" / file, names.get(n, n)) for file, n in _outex_list(path)]
+            for path in (index, index.with_name("test.txt"))
+        )
+        if absent := [each.path.name for each in train + test if not each.path.exists()]:
+            raise ValueError(
+                f"{suite / 'images'} lacks {some_of(absent, 3)}, which its index names. "
+                f"Get the whole suite from {LAYOUTS['outex'].home}"
+            )
+        problems[index.parent.name] = train, test
+    return problems
+
+
+def _outex_list(path: Path) -> list[tuple[str, str]]:
+    """Read the first two columns of a list whose first line is its length."""
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    count, *rows = [line.split() for line in text.splitlines() if line.strip()] or [[]]
+    if count != [str(len(rows))] or not all(len(row) > 1 and row[1].isdecimal() for row in rows):
+        raise ValueError(
+            f"{path} is not an Outex list: in plain text, a count, "
+            "then that many lines of a name and a class number"
+        )
+    return [(row[0], str(int(row[1]))) for row in rows]

@@ -1,0 +1,182 @@
+"""Turn an experiment's results into tables."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from texref.experiments import paper
+from texref.experiments.design import APART, PAPER
+from texref.text import markdown_table, markdown_text, printable, table
+
+Record = dict[str, Any]
+MARKDOWN_SIGNATURE = rb"<!-- texref reproduce"
+PROTOCOLS = {PAPER: "paper's protocol", APART: "no shared pixels"}
+BOTH = "Paper's protocol / no shared pixels."
+MOST_CONDITIONS = 12
+
+
+class Table(NamedTuple):
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+def by_condition(record: Record, protocol: str, k: str = "1") -> dict[str, float]:
+    """Return the accuracy of the first repeat in each condition, in percent."""
+    return {name: 100 * hits / n for name, (hits, n) in record["scores"][protocol][k][0].items()}
+
+
+def accuracies(
+    record: Record, protocol: str, k: str = "1", without: str | None = None
+) -> list[float]:
+    """Return each repeat's mean over the conditions, in percent."""
+    return [
+        statistics.fmean(100 * hits / n for name, (hits, n) in repeat.items() if name != without)
+        for repeat in record["scores"].get(protocol, {}).get(k, [])
+    ]
+
+
+def by_set(records: list[Record]) -> dict[str, list[Record]]:
+    """Group records by their data set."""
+    names = dict.fromkeys(record["set"] for record in records)
+    return {name: [record for record in records if record["set"] == name] for name in names}
+
+
+def tables(results: dict[str, Any]) -> Iterator[Table]:
+    """Yield an experiment's tables."""
+    experiment, records = results["experiment"], results["records"]
+    if experiment in paper.MEANS:
+        for name, group in by_set(records).items():
+            yield _invariance(experiment, name, group)
+        yield from _conditions(records)
+    elif experiment == "interpolation":
+        yield _interpolation(records)
+    elif experiment == "grid":
+        yield from (_grid(records[1:]), _classes(records[0]))
+    else:
+        yield _methods(records, costs=experiment == "comparison")
+
+
+def as_text(results: dict[str, Any]) -> str:
+    """Lay out the tables for a terminal."""
+    return "\n\n".join(
+        f"{printable(t.caption)}\n{table(t.header, t.rows)}" for t in tables(results)
+    )
+
+
+def as_markdown(results: dict[str, Any]) -> str:
+    """Return a page of the tables, with how they were made."""
+    versions = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    quick = " A quick run, on few classes: do not compare it with the papers." * results["quick"]
+    return (
+        f"<!-- texref reproduce {results['experiment']} -->\n# {results['experiment']}\n\n"
+        f"Accuracy in percent; ± is the standard deviation over random splits.{quick}\n"
+        f"Seeds {results['seeds']}; {versions}.\n\n{markdown_tables(results)}\n"
+    )
+
+
+def markdown_tables(results: dict[str, Any]) -> str:
+    """Return the tables alone."""
+    return "\n\n".join(
+        f"{markdown_text(t.caption)}\n\n{markdown_table(t.header, t.rows)}" for t in tables(results)
+    )
+
+
+def _figure(values: Sequence[float | None]) -> str:
+    known = [value for value in values if value is not None]
+    if len(known) > 1:
+        return f"{statistics.fmean(known):.1f} ± {statistics.stdev(known):.1f}"
+    return f"{known[0]:.1f}" if known else ""
+
+
+def _without_empty_columns(caption: str, header: list[str], rows: list[list[str]]) -> Table:
+    kept = [n for n in range(len(header)) if any(row[n] for row in rows)]
+    return Table(caption, [header[n] for n in kept], [[row[n] for n in kept] for row in rows])
+
+
+def _invariance(experiment: str, name: str, records: list[Record]) -> Table:
+    theirs, home = paper.counterpart(name), records[0]["home"]
+    header = ["method", "printed", PROTOCOLS[PAPER], f"without {home}", PROTOCOLS[APART]]
+    header += [f"K = {k}" + " (printed)" * (theirs == "Brodatz") for k in "35"]
+    rows = []
+    for record in records:
+        printed = paper.MEANS[experiment].get(theirs or "", {}).get(record["title"])
+        row = [record["title"], _figure([printed]), _figure(accuracies(record, PAPER))]
+        row += [
+            _figure(accuracies(record, PAPER, without=home)),
+            _figure(accuracies(record, APART)),
+        ]
+        for k, by_method in paper.BRODATZ_ROTATION_BY_K.items():
+            ours = _figure(accuracies(record, PAPER if home else APART, k))
+            beside = ours and theirs == "Brodatz" and record["title"] in by_method
+            row.append(f"{ours} ({by_method[record['title']]:.1f})" if beside else ours)
+        rows.append(row)
+    caption = f"{name}: {records[0]['about']}" + f", trained at {home}" * bool(home) + "."
+    caption += f" Printed: the paper's figure on its own {theirs} set." * bool(theirs)
+    return _without_empty_columns(caption, header, rows)
+
+
+def _conditions(records: list[Record]) -> Iterator[Table]:
+    """Tabulate the first data set by angle or scale. The charts and the JSON have the rest."""
+    name, group = next(iter(by_set(records).items()))
+    protocol = next(iter(group[0]["scores"]))
+    columns = {record["title"]: by_condition(record, protocol) for record in group}
+    conditions = list(columns[group[0]["title"]])
+    if name == "brodatz" and conditions[0] in paper.BRODATZ_GF_BY_CONDITION:
+        columns = {"gf, printed": paper.BRODATZ_GF_BY_CONDITION, **columns}
+    if len(conditions) <= MOST_CONDITIONS:
+        rows = [
+            [title, *(_figure([of.get(c)]) for c in conditions)] for title, of in columns.items()
+        ]
+        yield Table(f"{name}, {PROTOCOLS[protocol]}, in each view.", ["method", *conditions], rows)
+
+
+def _interpolation(records: list[Record]) -> Table:
+    groups = by_set(records)
+    titles = [record["title"] for record in next(iter(groups.values()))]
+    rows = [[name, *map(_both, group)] for name, group in groups.items()]
+    return Table(BOTH, ["images", *titles], rows)
+
+
+def _both(record: Record) -> str:
+    return " / ".join(_figure(accuracies(record, protocol)) for protocol in PROTOCOLS)
+
+
+def _grid(records: list[Record]) -> Table:
+    rows: dict[str, list[str]] = {}
+    for record in records:
+        rows.setdefault("level {level}, {percent}%".format(**record["parameters"]), []).append(
+            _both(record)
+        )
+    patches = dict.fromkeys(f"patch {record['parameters']['patch']}" for record in records)
+    caption = f"{records[0]['set']}: {records[0]['about']}, one split. {BOTH}"
+    return Table(caption, ["setting", *patches], [[name, *cells] for name, cells in rows.items()])
+
+
+def _classes(record: Record) -> Table:
+    cells: dict[str, list[str]] = {}
+    for protocol in PROTOCOLS:
+        right, total = Counter[str](), Counter[str]()
+        for truth, said, count in record["confusions"][protocol]:
+            right[truth] += count * (truth == said)
+            total[truth] += count
+        for name, count in total.items():
+            cells.setdefault(name, []).append(f"{100 * right[name] / count:.1f}")
+    flat = [cell for name, figures in cells.items() for cell in (name, " / ".join(figures))]
+    rows = [(flat[start : start + 8] + [""] * 8)[:8] for start in range(0, len(flat), 8)]
+    caption = f"Each class at level 3, 30%, patch 5, over all splits. {BOTH}"
+    return Table(caption, ["class", "accuracy"] * 4, rows)
+
+
+def _methods(records: list[Record], costs: bool) -> Table:
+    groups = by_set(records)
+    header = ["method", *(f"{name}: {title}" for name in groups for title in PROTOCOLS.values())]
+    rows = []
+    for same in zip(*groups.values(), strict=True):
+        figures = [_figure(accuracies(each, protocol)) for each in same for protocol in PROTOCOLS]
+        cost = [f"{same[0]['length']:,}", f"{same[0]['milliseconds']:.2f}"] * costs
+        rows.append([same[0]["title"], *figures, *cost])
+    header += ["features", f"ms a tile ({records[0]['engine']})"] * costs
+    caption = " ".join(f"{name}: {group[0]['about']}." for name, group in groups.items())
+    return _without_empty_columns(caption, header, rows)

@@ -1,0 +1,55 @@
+"""Make and save matplotlib figures in one style. Needs the ``plot`` extra."""
+
+import io
+from pathlib import Path
+
+try:
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise ImportError("figures need matplotlib: pip install matplotlib") from error
+
+from texref.data.files import check_target, replacing
+from texref.data.images import PathLike
+from texref.text import printable
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Lines differ in shape too.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "os^vDP*"
+MAKER = "texref figure"
+METADATA_KEYS = {".png": "Software", ".svg": "Creator", ".pdf": "Creator"}
+
+
+class _NotebookFigure(Figure):
+    """A figure that a notebook shows by itself, with no call to pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
+def new_figure(height: float, width: float = 10.0) -> Figure:
+    """Return an empty figure as wide as a page."""
+    return _NotebookFigure(figsize=(width, height), dpi=110, layout="constrained")
+
+
+def literal(text: object) -> str:
+    """Keep a user's name from being set as mathematics."""
+    return printable(text).replace("$", r"\$")
+
+
+def check_figure_target(path: PathLike, force: bool = False) -> None:
+    """Refuse an unknown format, and a file that is not one of our figures."""
+    path = Path(path)
+    if path.suffix.lower() not in METADATA_KEYS:
+        raise ValueError(f"end the name {path} with .png, .svg or .pdf")
+    ours = path.is_file() and MAKER.encode() in path.read_bytes()  # A PDF says so at its end.
+    check_target(path, None, force or ours)
+
+
+def save_figure(figure: Figure, path: PathLike, force: bool = False) -> None:
+    """Write a figure as PNG, SVG or PDF, by the name's ending."""
+    check_figure_target(path, force)
+    suffix = Path(path).suffix.lower()
+    with replacing(path) as file:
+        figure.savefig(file, format=suffix[1:], metadata={METADATA_KEYS[suffix]: MAKER})
