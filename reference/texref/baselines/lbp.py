@@ -46,7 +46,7 @@ def circle(points: int, radius: int) -> Floats:
     """Return the (row, col) offsets of the points, anticlockwise from the right."""
     angles = [2 * math.pi * p / points for p in range(points)]
     offsets = [(-radius * math.sin(angle), radius * math.cos(angle)) for angle in angles]
-    return np.round(np.array(offsets) * GRID) / GRID
+    return np.array([[round(each * GRID) / GRID for each in offset] for offset in offsets])
 
 
 @cache

@@ -1,0 +1,106 @@
+"""Walk one image through every stage of a paper's method. With no image, a sample is used.
+
+texref explain --at 40 70 -o gf.png
+texref explain photo.png --method pbe --band cV2
+texref explain photo.png --database textures.npz -o neighbours.png
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from texref.cli import options as shared
+from texref.core.loop import Bytes
+from texref.data.database import load_database
+from texref.data.geometry import centre_crop
+from texref.data.images import read_image
+from texref.data.samples import sample_image
+from texref.explain.neighbours import nearest_images
+from texref.explain.steps import coefficient_steps, pixel_steps
+from texref.explain.words import describe_coefficient, describe_pixel
+from texref.extraction import plain_seconds
+from texref.text import table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("image", nargs="?", metavar="IMAGE", help="default: a sample photograph")
+    add("-o", "--out", metavar="FIGURE", help="also draw a .png, .svg or .pdf figure")
+    add(
+        "--at",
+        nargs=2,
+        type=int,
+        metavar=("ROW", "COL"),
+        help="the pixel (default: the middle) or the coefficient (default: the strongest)",
+    )
+    add("--band", help="for pbe: cH, cV or cD and a level, or cA and the last (default: cH1)")
+    add("--database", help="show the nearest training images instead")
+    shared.add_k(parser, 5, "with --database, neighbours to show")
+    shared.add_force(parser)
+    shared.add_json(parser)
+    shared.add_method(parser, ("gf", "pbe"))
+    shared.add_reading(parser)
+    shared.add_engine(parser)
+
+
+def run(options: Namespace) -> None:
+    if options.out:
+        from texref.figures import check_figure_target, save_figure
+
+        check_figure_target(options.out, options.force)
+    data, text, figure = _neighbours(options) if options.database else _stages(options)
+    if options.json:
+        shared.print_json(data)
+    else:
+        print(text)
+    if figure:
+        save_figure(figure, options.out, options.force)
+
+
+def _image(options: Namespace, method: str) -> Bytes:
+    if options.image:
+        return read_image(options.image, **shared.reading(options))
+    name, side = ("gravel", 256) if method == "gf" else ("brick", 128)
+    return centre_crop(sample_image(name), side, side)
+
+
+def _stages(options: Namespace) -> tuple[Any, str, Any]:
+    recipe = shared.recipe(options)
+    if options.band and recipe.method != "pbe":
+        raise shared.UsageError("--band needs --method pbe")
+    image = _image(options, recipe.method)
+    prepare = shared.engine(options).preparer(3 * plain_seconds(recipe, image.size))
+    if recipe.method == "gf":
+        steps = prepare(pixel_steps)(image, options.at)
+        text = describe_pixel(steps)
+    else:
+        band = options.band or "cH1"
+        steps = prepare(coefficient_steps)(image, band, options.at, **recipe.parameters)
+        text = describe_coefficient(steps)
+    if not options.out:
+        return vars(steps), text, None
+    from texref.explain.plots import gf_figure, pbe_figure
+
+    draw = prepare(gf_figure if recipe.method == "gf" else pbe_figure)
+    return vars(steps), text, draw(image, **recipe.parameters)
+
+
+def _neighbours(options: Namespace) -> tuple[Any, str, Any]:
+    database = load_database(options.database)
+    other_method = options.method not in (None, database.recipe.method)
+    if other_method or shared.given_parameters(options) or options.at or options.band:
+        raise shared.UsageError(
+            f"the database fixes the method ({database.recipe}), and --database shows only "
+            "neighbours. Leave out the other options, or --database"
+        )
+    image = _image(options, database.recipe.method)
+    nearest = nearest_images(database, image, options.k, shared.engine(options))
+    rows = [[each.source, each.label, f"{each.distance:.4g}"] for each in nearest]
+    data, text = (
+        [each._asdict() for each in nearest],
+        table(["nearest", "class", "distance"], rows, 2),
+    )
+    if not options.out:
+        return data, text, None
+    from texref.explain.plots import neighbours_figure
+
+    return data, text, neighbours_figure(database, image, nearest, shared.reading(options))
