@@ -12,6 +12,7 @@ from texref.baselines.gabor_glcm import gabor_glcm_features
 from texref.baselines.lbp import MAPPINGS, as_points, as_radius, lbp_features
 from texref.baselines.letrist import letrist_features
 from texref.baselines.logpolar import logpolar_features
+from texref.baselines.packets import as_tree_level
 from texref.baselines.plain_histogram import histogram_features
 from texref.baselines.pswt import pswt_features
 from texref.baselines.regression import regression_features, regression_rule
@@ -40,6 +41,8 @@ class Method:
     """Whether features are divided by their deviations over the training set."""
     rule: Callable[[list[Floats], Floats], list[int]] | None = None
     """A rule to use instead of KNN: from each class's rows and the queries to class numbers."""
+    limits: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    """Checks to use instead of those in ``PARAMETERS``."""
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -47,6 +50,8 @@ class Method:
         _, *parameters = inspect.signature(self.features).parameters.values()
         return {parameter.name: parameter.default for parameter in parameters}
 
+
+_TREE = {"level": as_tree_level}
 
 METHODS = {
     "gf": Method(gf_features, "paper 1: cumulative histogram of 3x3 XOR sums", 0.8),
@@ -59,15 +64,23 @@ METHODS = {
     "histogram": Method(histogram_features, "gf without the XOR", 0.15),
     "pswt": Method(pswt_features, "pbe without selection or patches: band energies", 1.2),
     "lbp": Method(lbp_features, "rotation-invariant local binary patterns", 13),
-    "logpolar": Method(logpolar_features, "packet energies of the log-polar image", 50),
+    "logpolar": Method(
+        logpolar_features, "packet energies of the log-polar image", 50, limits=_TREE
+    ),
     "letrist": Method(letrist_features, "histograms of Gaussian derivatives; most accurate", 60),
     "gabor": Method(gabor_features, "responses to 24 Gabor filters", 170, scaled=True),
     "gabor-glcm": Method(gabor_glcm_features, "gabor with co-occurrence", 175, scaled=True),
     "wavelet-glcm": Method(wavelet_glcm_features, "pswt with co-occurrence", 7, scaled=True),
-    "tswt": Method(tswt_features, "tree-structured wavelet transform", 8, rule=tswt_rule),
+    "tswt": Method(
+        tswt_features, "tree-structured wavelet transform", 8, rule=tswt_rule, limits=_TREE
+    ),
     "f16b": Method(f16b_features, "log energies of an undecimated filter bank", 45),
     "regression": Method(
-        regression_features, "lines fitted to pairs of packet energies", 8, rule=regression_rule
+        regression_features,
+        "lines fitted to pairs of packet energies",
+        8,
+        rule=regression_rule,
+        limits=_TREE,
     ),
 }
 
@@ -111,12 +124,13 @@ class Recipe:
     rescaled: bool = False
 
     def __post_init__(self) -> None:
-        values = METHODS[as_choice(self.method, "method", METHODS)].defaults
+        method = METHODS[as_choice(self.method, "method", METHODS)]
+        values = method.defaults
         for name, value in self.parameters.items():
             if name not in values:
                 has = f"It has {', '.join(values)}" if values else "It has none"
                 raise ValueError(f"method {self.method} has no parameter {name!r}. {has}")
-            values[name] = PARAMETERS[name].check(value)
+            values[name] = method.limits.get(name, PARAMETERS[name].check)(value)
         object.__setattr__(self, "parameters", values)
         if self.tile is not None:
             object.__setattr__(self, "tile", as_integer(self.tile, "tile", 1, LARGEST_TILE))

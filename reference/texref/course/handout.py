@@ -49,7 +49,7 @@ def write_lab(folder: PathLike, exercises: Iterable[str] | None = None) -> dict[
 
 
 def lab_files(parts: Sequence[str]) -> dict[str, str]:
-    """Return the text of each file. Exercises that are left out come ready-made from supplied.py."""
+    """Return the text of each file. Exercises that are left out come from supplied.py."""
     supplied = [f"from texref import {name}" for name in EXERCISES if name not in parts]
     supplied.append("from texref.core.filters import filter_pair")
     rows = [[PARTS.index(part) + 1, f"{module_name(part)}.py", marks_for(part)] for part in parts]

@@ -1,0 +1,55 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import texref
+from tests.support import save
+from texref.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+class Finished(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run the command line in this process, in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Finished(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def folders(tmp_path):
+    """train/ and test/, each with three tiles of brick and three of grass."""
+    for part, top in (("train", 0), ("test", 256)):
+        for name in ("brick", "grass"):
+            for n in range(3):
+                tile = texref.sample_image(name)[top : top + 40, 40 * n : 40 * n + 40]
+                save(tile, tmp_path / part / name / f"{n}.png")
+    return tmp_path

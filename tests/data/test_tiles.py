@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from tests.support import noise, save
+from texref import Cutting, read_image, write_tiles
+from texref.data.geometry import centred_tiles, turn, zoom
+
+
+def names(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
+
+
+def test_tiles_hold_the_scans_pixels_under_its_class(tmp_path):
+    scan = save(noise(20, 35), tmp_path / "bark.030.tif")
+    assert write_tiles([scan], tmp_path / "out", Cutting(16)) == {tmp_path / "out" / "bark": 2}
+    tile = read_image(tmp_path / "out" / "bark" / "bark.030_r0_c16.png")
+    assert np.array_equal(tile, noise(20, 35)[:16, 16:32])
+
+
+@pytest.mark.parametrize(("stride", "share"), [(8, 0.5), (3, 0.5), (5, 0.7)])
+def test_a_split_shares_no_pixels(tmp_path, stride, share):
+    numbered = np.arange(41, dtype=np.uint8).repeat(10).reshape(41, 10)
+    write_tiles([save(numbered, tmp_path / "a.png")], tmp_path / "out", Cutting(8, stride, share))
+    train, test = (
+        {
+            int(row)
+            for path in (tmp_path / "out" / part).rglob("*.png")
+            for row in read_image(path)[:, 0]
+        }
+        for part in ("train", "test")
+    )
+    assert max(train) < min(test)
+
+
+def test_running_again_leaves_no_stale_tiles_and_keeps_the_rest(tmp_path):
+    out, scans = tmp_path / "out", [save(noise(16, 16), tmp_path / f"a.{n}.png") for n in (1, 2)]
+    write_tiles(scans, out, Cutting(8, split=0.5, limit=1))
+    write_tiles(scans[:1], out, Cutting(16))
+    assert names(out) == ["a/a.1_r0_c0.png", "test/a/a.2_r8_c0.png", "train/a/a.2_r0_c0.png"]
+
+
+def test_other_files_are_not_overwritten(tmp_path):
+    out, scan = tmp_path / "out", save(noise(8, 8), tmp_path / "a.png")
+    theirs = save(noise(3, 3), out / "a" / "a_r0_c0.png")
+    with pytest.raises(ValueError, match="--force"):
+        write_tiles([scan], out, Cutting(8))
+    assert read_image(theirs).shape == (3, 3)
+    write_tiles([scan], out, Cutting(8), force=True)
+    namesake = save(noise(8, 8, seed=1), tmp_path / "other" / "a.png")
+    with pytest.raises(ValueError, match="--force"):
+        write_tiles([namesake], out, Cutting(8))
+    with pytest.raises(ValueError, match="same class and name"):
+        write_tiles([scan, namesake], tmp_path / "new", Cutting(8))
+
+
+def test_nothing_is_written_if_a_scan_is_too_small(tmp_path):
+    scans = [save(noise(side, 40), tmp_path / f"{side}.png") for side in (40, 20)]
+    with pytest.raises(ValueError, match=r"20\.png.*on each side of the split"):
+        write_tiles(scans, tmp_path / "out", Cutting(16, split=0.5))
+    assert not (tmp_path / "out").exists()
+
+
+def test_too_many_tiles_are_refused():
+    with pytest.raises(ValueError, match="limit of 1,000,000 tiles"):
+        Cutting(8, 1).corners((10**4, 10**4))
+
+
+def test_the_grid_is_centred_and_a_short_side_is_mirrored():
+    image = np.arange(22, dtype=np.uint8).reshape(2, 11)
+    first, second = centred_tiles(image, 4)
+    assert first.tolist() == [[1, 2, 3, 4], [1, 2, 3, 4], [12, 13, 14, 15], [12, 13, 14, 15]]
+    assert second[0].tolist() == [5, 6, 7, 8]
+    with pytest.raises(ValueError, match="half the tile"):
+        centred_tiles(image, 5)
+
+
+@pytest.mark.parametrize("interpolation", ["nearest", "bilinear", "bicubic"])
+def test_turning_and_zooming_bring_in_no_fill(interpolation):
+    white = np.full((164, 171), 255, np.uint8)
+    assert min(turn(white, angle, interpolation).min() for angle in range(0, 91, 5)) == 255
+    assert zoom(white, 1.2, interpolation).min() == 255
+    image = noise(50, 50)
+    assert np.array_equal(turn(image, 90, interpolation), np.rot90(turn(image, 0)))
