@@ -68,6 +68,6 @@ def as_csv(parts: Sequence[str], students: dict[str, list[Mark] | str]) -> str:
             continue
         remarks = [f"{m.part}: {m.summary}" for m in marks if m.marks < m.out_of]
         remarks += [text for m in marks for heading, text in m.feedback if heading == "speed"]
-        figures = [total(marks), out_of, *(mark.marks for mark in marks)]
+        figures = [f"{n:g}" for n in (total(marks), out_of, *(mark.marks for mark in marks))]
         lines.append(csv_line([student, *figures, "; ".join(remarks)]))
     return "".join(lines)

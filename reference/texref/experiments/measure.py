@@ -29,6 +29,7 @@ def measure(design: Design, recipe: Recipe, ks: list[int], engine: Engine) -> di
     """Return the accuracy by protocol, k, repeat and condition, and the confusions at k = 1."""
     if METHODS[recipe.method].needs_tile(recipe.parameters):
         recipe = replace(recipe, tile=min(DEFAULT_TILE, design.shortest))
+    ks = [k for k in ks if all(k <= len(trial.train) for trial in design.trials)]
     right: dict[tuple[str, int, int, str], list[bool]] = defaultdict(list)
     confusions: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     with tempfile.TemporaryFile() as scratch:

@@ -95,7 +95,7 @@ def sources(experiment: Experiment, settings: Settings) -> list[Source]:
     absent = [name for name in public if not found[name]]
     if absent and (settings.sets or absent == public):
         raise datasets.MissingDataError(datasets.missing(settings.data, absent))
-    for name in absent:
+    for name in absent if [settings.data] not in found.values() else ():
         log.warning(" ".join(datasets.missing(settings.data, [name]).split()))
     result = [Source(name, folder) for name in public for folder in found[name]]
     return result + [Source("synthetic")] * ("synthetic" in wanted)

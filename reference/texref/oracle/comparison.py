@@ -33,6 +33,8 @@ def _compare(
     if not isinstance(expected, list):
         if is_number(result) and abs(result - expected) <= allowed:
             return None
+        if result != result and expected != expected:  # A mistake may predict a NaN.
+            return None
         within = f" (allowed error {allowed:g})" if allowed and is_number(result) else ""
         return f"{_place(case, path)} is {_sketch(result)}, expected {expected!r}{within}"
     if (

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+import texref
+from texref.oracle import assert_conforms, cases
+from texref.oracle.case import solved
+from texref.oracle.conformance import conform
+from texref.oracle.mistakes import MISTAKES
+from texref.oracle.operations import OPERATIONS, as_json, call
+
+
+class Local:
+    """A port in this process, which is quicker to start than a real one."""
+
+    precision = "float64"
+
+    def __init__(self, **functions):
+        self.functions, self.operations, self.notes = functions, list(functions), {}
+
+    def ask(self, operation, inputs):
+        with np.errstate(all="ignore"):
+            try:
+                return {"result": as_json(call(self.functions[operation], operation, inputs))}
+            except (ValueError, IndexError) as error:
+                return {"error": str(error)}
+
+
+def diagnosis(operation, function, **earlier):
+    port = Local(**earlier, **{operation: function})
+    return conform(port, cases(operation)).diagnoses[operation]
+
+
+def mistake(name):
+    return next(each for each in MISTAKES if each.name == name)
+
+
+@pytest.mark.parametrize("each", MISTAKES, ids=lambda each: each.name)
+def test_the_vectors_catch_and_name_every_mistake(each):
+    found = diagnosis(each.operation, each.variant(each.operation))
+    assert found.mistake is each
+    assert found.clauses == (each.clause,)
+
+
+@pytest.mark.parametrize(
+    ("name", "pipeline"),
+    [
+        ("centre-left-out", "gf_features"),
+        ("l1-norm", "gf_features"),
+        ("bands-swapped", "pbe_features"),
+        ("signed-ranking", "pbe_features"),
+        ("manhattan-distance", "knn_classify"),
+    ],
+)
+def test_a_mistake_is_traced_from_a_port_that_has_only_the_pipeline(name, pipeline):
+    found = diagnosis(pipeline, mistake(name).variant(pipeline))
+    assert (found.mistake.name, found.earliest) == (name, mistake(name).operation)
+
+
+def test_an_unknown_fault_is_traced_to_the_earliest_stage():
+    def operator(image):
+        return texref.gf_operator(image) // 2
+
+    def features(image):
+        return texref.normalized_cumulative(texref.histogram(operator(image)))
+
+    found = diagnosis("gf_features", features, gf_operator=operator, histogram=texref.histogram)
+    assert (found.earliest, found.mistake) == ("gf_operator", None)
+    assert found.stage.message == "result[0][0] is 110, expected 221"
+
+
+def unfinished_rows(image):
+    result = texref.gf_operator(image)
+    result[:, 32:] = 0
+    return result
+
+
+def flipped(band, percent=30):
+    return [(col, row) for row, col in texref.select_coefficients(band, percent)]
+
+
+@pytest.mark.parametrize(
+    ("operation", "function", "clue"),
+    [
+        ("gf_operator", lambda image: texref.gf_operator(image).T, "transposed"),
+        ("gf_operator", lambda image: texref.gf_operator(image).ravel(), "nested differently"),
+        ("gf_operator", unfinished_rows, "35 or more columns"),
+        ("gf_features", lambda image: texref.gf_features(image).astype("f4"), "float32"),
+        ("gf_features", lambda image: texref.gf_features(image) * np.nan, "NaN"),
+        ("gf_features", lambda image: texref.gf_features(image)[:-1], "stop early"),
+        ("gf_features", lambda image: texref.gf_features(image) * 100, "100 times"),
+        ("gf_add", lambda a, b: None, "nothing is returned"),
+        ("select_coefficients", flipped, "(col, row)"),
+        ("wavedec2", lambda *a, **k: texref.wavedec2(*a, **k)[0], None),
+    ],
+)
+def test_a_mistake_outside_the_catalogue_gets_a_clue_and_no_false_name(operation, function, clue):
+    found = diagnosis(operation, function)
+    assert found.mistake is None
+    assert clue is None or clue in " ".join(found.clues)
+
+
+def test_the_assertion_explains_itself():
+    (case,) = cases("gf_operator/paper-example")
+    assert_conforms(case, np.array([[221]], np.uint8))
+    with pytest.raises(AssertionError, match=r"(?s)is 164, expected 221.*2\.1.*centre-left-out"):
+        assert_conforms(case, [[221 ^ 121]])
+    with pytest.raises(AssertionError):
+        assert_conforms(cases("gf_add/1-and-1")[0], False)
+
+
+@pytest.mark.parametrize(
+    ("operation", "inputs"),
+    [
+        # 2.5 steps is where a key changes, and this lies one bit below.
+        ("select_coefficients", {"band": [[np.nextafter(2.5, 0) / 2**20, 3 / 2**20]]}),
+        ("knn_classify", {"train": [[0.1 + 0.2], [0.3]], "labels": [0, 1], "query": [0.0]}),
+    ],
+)
+def test_a_case_that_rounding_decides_is_unfair(operation, inputs):
+    assert solved(operation, "close", inputs).tolerances == {}
+
+
+def test_the_catalogue_has_bugs_and_readings_in_every_stage():
+    assert {each.operation for each in MISTAKES} == set(OPERATIONS) - {"idwt", "waverec2"}
+    readings = {each.name for each in MISTAKES if each.reading}
+    assert {"zero-padded-border", "signed-ranking", "squared-energy"} <= readings
+    assert "centre-left-out" not in readings

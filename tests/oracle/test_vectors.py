@@ -1,0 +1,60 @@
+import json
+import re
+
+import pytest
+
+from tests.support import ROOT
+from texref.oracle import assert_conforms, cases
+from texref.oracle.operations import OPERATIONS
+from texref.oracle.vectors import vector_files
+
+VECTORS = ROOT / "spec" / "vectors"
+
+
+def test_the_files_are_what_the_code_gives_bit_for_bit():
+    on_disk = {path.name: path.read_text("utf-8") for path in VECTORS.iterdir()}
+    drifted = [name for name, text in vector_files().items() if on_disk.pop(name, None) != text]
+    assert not drifted + list(on_disk), "run: python -m tests.regenerate vectors"
+
+
+def test_the_files_are_small_and_their_ids_are_unique():
+    assert sum(path.stat().st_size for path in VECTORS.iterdir()) < 2_000_000
+    ids = [
+        case["id"]
+        for name in OPERATIONS
+        for case in json.loads((VECTORS / f"{name}.json").read_text())["cases"]
+    ]
+    assert len(set(ids)) == len(ids) > 600
+
+
+def test_every_clause_about_an_operation_has_a_case():
+    chapters = "".join(path.read_text("utf-8") for path in (ROOT / "spec").glob("[1-6]-*.md"))
+    tested = {clause for case in cases(invalid=True) for clause in case.clauses}
+    assert tested == set(re.findall(r"^\*\*(\d\.\d+) ", chapters, re.M))
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_the_reference_gives_the_answers_worked_by_hand(operation):
+    independent = [case for case in cases(operation) if case.source != "reference"]
+    assert independent
+    for case in independent:
+        assert_conforms(case, case.run(OPERATIONS[operation]))
+
+
+def test_the_reference_refuses_every_invalid_case():
+    for case in (each for each in cases(invalid=True) if each.invalid):
+        with pytest.raises((ValueError, TypeError)):
+            case.run(OPERATIONS[case.operation])
+
+
+def test_every_case_is_fair_in_float64_and_every_operation_has_some_in_float32():
+    assert cases(precision="float64") == cases()
+    assert {case.operation for case in cases(precision="float32")} == set(OPERATIONS)
+
+
+def test_export(cli, tmp_path):
+    assert cli("conform", "--export", "out").status == 0
+    assert (tmp_path / "out" / "dwt.json").read_bytes() == (VECTORS / "dwt.json").read_bytes()
+    (tmp_path / "out" / "dwt.json").write_text("my notes")
+    assert "--force" in cli("conform", "--export", "out").err
+    assert (tmp_path / "out" / "dwt.json").read_text() == "my notes"
