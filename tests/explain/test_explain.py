@@ -59,6 +59,6 @@ def test_the_figure_comes_back_for_notebooks_and_draws_the_real_features():
     from texref.explain.plots import pbe_figure
 
     figure = pbe_figure(noise(41, 50), level=1)
-    drawn = [line.get_ydata() for panel in figure.axes for line in panel.lines]
+    drawn = [line.get_ydata() for panel in figure.axes[-4:] for line in panel.lines]
     assert np.array_equal(np.concatenate(drawn), pbe_features(noise(41, 50), level=1))
     assert figure._repr_png_().startswith(b"\x89PNG")

@@ -95,7 +95,10 @@ def sources(experiment: Experiment, settings: Settings) -> list[Source]:
     absent = [name for name in public if not found[name]]
     if absent and (settings.sets or absent == public):
         raise datasets.MissingDataError(datasets.missing(settings.data, absent))
-    for name in absent if [settings.data] not in found.values() else ():
+    itself = [Source(name, settings.data) for name in public if settings.data in found[name]]
+    if itself and not settings.sets:
+        return itself
+    for name in absent:
         log.warning(" ".join(datasets.missing(settings.data, [name]).split()))
     result = [Source(name, folder) for name in public for folder in found[name]]
     return result + [Source("synthetic")] * ("synthetic" in wanted)
