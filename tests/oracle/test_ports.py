@@ -1,6 +1,5 @@
 """Whole runs of texref conform, on ports that are right, wrong and broken."""
 
-import os
 import shlex
 import shutil
 import sys

@@ -12,7 +12,7 @@ from texref.core.checks import as_integer, as_labels, as_reals, check_lengths
 from texref.core.loop import Floats, Integers, loop
 
 Label = TypeVar("Label", bound=Hashable)
-BLOCK = 256  # Samples that are compared together: few enough to stay in the processor's cache.
+BLOCK = 64  # Samples that are compared together: few enough to stay in the processor's cache.
 
 
 def euclidean_distance(a: ArrayLike, b: ArrayLike) -> float:
