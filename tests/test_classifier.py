@@ -91,3 +91,22 @@ def test_rescaled_training_holds_the_copies_and_queries_are_not_copied():
 def test_mistaken_calls(attempt, words):
     with pytest.raises((ValueError, TypeError), match=words):
         attempt()
+
+
+@pytest.mark.parametrize(
+    ("images", "options", "words"),
+    [
+        (noise(16, 16, 3), {}, "colour"),
+        ({"a": [noise(9, 9)]}, {}, "list of images"),
+        ([noise(9, 9)], {"engine": "fast"}, "such as Engine"),
+        ([noise(9, 9)], {"reading": {"range": (0, 9)}}, "value_range"),
+    ],
+)
+def test_a_batch_is_never_misread(images, options, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        texref.extract_features(images, **options)
+
+
+def test_a_class_with_no_images_is_refused():
+    with pytest.raises(ValueError, match="no images: b"):
+        texref.train({"a": [noise(9, 9)], "b": []})

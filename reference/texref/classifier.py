@@ -130,6 +130,8 @@ def _labelled_batch(images: Labelled, reading: Reading) -> tuple[Batch, list[str
     if not isinstance(classes, Mapping) or not all(isinstance(name, str) for name in classes):
         raise TypeError('give a folder of class folders, or {"class name": [image, ...], ...}')
     groups = {name: list_sources(members) for name, members in classes.items()}
+    if empty := [name for name, members in groups.items() if not members]:
+        raise ValueError(f"these classes have no images: {some_of(empty)}")
     batch = Batch([source for members in groups.values() for source in members], reading)
     return batch, [composed(name) for name, members in groups.items() for _ in members]
 

@@ -1,7 +1,7 @@
 """Compute the features of many images, a few at a time."""
 
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from texref.data.images import (
     ImageError,
     PathLike,
     Reading,
-    check_reading,
+    as_reading,
     image_shape,
     pixel_digest,
     raise_together,
@@ -55,8 +55,10 @@ def list_sources(images: Iterable[Source]) -> list[Path | Bytes]:
     """Check the arrays among some images, and replace each folder by its files."""
     if isinstance(images, str | os.PathLike):
         images = [images]
-    elif getattr(images, "ndim", 0) == 2:
+    elif isinstance(images, Mapping) or getattr(images, "ndim", 0) == 2:
         raise TypeError("give a list of images. For one image, write [image]")
+    elif getattr(images, "shape", ())[2:] in [(1,), (3,), (4,)]:
+        raise TypeError("this is one image with colour channels, not a list: give [to_grey(image)]")
     sources: list[Path | Bytes] = []
     for image in images:
         if not isinstance(image, str | os.PathLike):
@@ -72,8 +74,7 @@ class Batch:
     """Some images whose sizes are known. Files stay on the disk until their turn."""
 
     def __init__(self, images: Iterable[Source], reading: Reading = None) -> None:
-        self.reading = dict(reading or {})
-        check_reading(**self.reading)
+        self.reading = as_reading(reading)
         self.sources = [
             (f"image {n}" if isinstance(source, np.ndarray) else str(source), source)
             for n, source in enumerate(list_sources(images))
@@ -103,6 +104,8 @@ class Batch:
 
     def describe(self, recipe: Recipe, engine: Engine = PLAIN) -> Generator[Described, None, None]:
         """Yield each image's features in order, then raise for all the images that failed."""
+        if not isinstance(engine, Engine):
+            raise TypeError(f'engine must be an Engine, such as Engine("fast"), not {engine!r}')
         seconds = plain_seconds(recipe, sum(rows * cols for rows, cols in self.shapes))
         if engine.preparer(seconds) is uncompiled:
             self.check_files()  # Reading is quick beside the plain loops: fail before the wait.
@@ -132,8 +135,13 @@ def feature_rows(recipe: Recipe, prepare: Prepare, image: Bytes) -> Floats:
     features = partial(prepare(METHODS[recipe.method].features), **recipe.parameters)
 
     def rows_of(view: Bytes) -> list[Floats]:
-        tiles = centred_tiles(view, recipe.tile) if recipe.tile else [view]
-        return [features(tile) for tile in tiles]
+        if not recipe.tile:
+            return [features(view)]
+        tiles = centred_tiles(view, recipe.tile)
+        try:
+            return [features(tile) for tile in tiles]
+        except TooSmallError as error:  # No one image is to blame.
+            raise ValueError(f"tiles of {recipe.tile} pixels are too small: {error}") from None
 
     rows = rows_of(image)
     for factor in QUARTER_OCTAVES if recipe.rescaled else ():

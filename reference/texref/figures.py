@@ -38,11 +38,16 @@ def literal(text: object) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def check_figure_target(path: PathLike, force: bool = False) -> None:
-    """Refuse an unknown format, and a file that is not one of our figures."""
-    path = Path(path)
-    if path.suffix.lower() not in METADATA_KEYS:
+def as_figure_path(path: PathLike) -> Path:
+    """Refuse a name whose ending is no format that we write."""
+    if Path(path).suffix.lower() not in METADATA_KEYS:
         raise ValueError(f"end the name {path} with .png, .svg or .pdf")
+    return Path(path)
+
+
+def check_figure_target(path: PathLike, force: bool = False) -> None:
+    """Refuse a file that is not one of our figures."""
+    path = as_figure_path(path)
     ours = path.is_file() and MAKER.encode() in path.read_bytes()  # A PDF says so at its end.
     check_target(path, None, force or ours)
 

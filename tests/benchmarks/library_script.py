@@ -24,7 +24,7 @@ tile = int(saved["tile"])
 def describe(image):
     if method == "gf":
         return gf_features(image)
-    # One central tile. No image of KTH_TIPS holds more, unless the tile is 100 or less.
+    # Only the central tile, which spares it the few images of KTH_TIPS that hold two.
     image = np.pad(image, [(0, max(tile - side, 0)) for side in image.shape], "symmetric")
     top, left = ((side - tile) // 2 for side in image.shape)
     return pbe_features(image[top : top + tile, left : left + tile])

@@ -33,9 +33,10 @@ def test_system_clutter_is_neither_a_class_nor_news(tmp_path, caplog):
 def test_whatever_is_left_out_is_named(tmp_path, caplog):
     make(tmp_path, "a/1.png", "a/.hidden.png", "loose.png", ".old/2.png")
     (tmp_path / "notes").mkdir()
+    (tmp_path / "forgotten").mkdir()
     (tmp_path / "notes" / "read me.txt").write_text("P1 was scanned on Monday")
     assert listing(tmp_path) == [("a", "1.png")]
-    for name in (".hidden.png", "loose.png", ".old", "read me.txt"):
+    for name in (".hidden.png", "loose.png", ".old", "read me.txt", "forgotten"):
         assert name in caplog.text
 
 
@@ -59,6 +60,7 @@ def test_links_are_followed_but_not_in_circles(tmp_path):
         ([], "holds no images"),
         (["1.png"], "no class folders"),
         (["train/a/1.png", "test/a/1.png"], "one level further down"),
+        (["train/1.png", "test/1.png"], "such as .*train$"),
         (["unzipped/a/1.png", "unzipped/b/1.png"], "one level further down"),
     ],
 )

@@ -150,6 +150,13 @@ def test_options_leave_other_files_alone(tmp_path):
         assert np.array_equal(read_image(path, value_range=(0, 9), background=7, page=3), PICTURE)
 
 
+def test_a_range_for_other_files_never_makes_floats_black(tmp_path):
+    path = save(np.float32(PICTURE / 255), tmp_path / "floats.tif")
+    with pytest.raises(ImageError, match="would make black"):
+        read_image(path, value_range=(0, 4095))
+    assert read_image(path, value_range=(-1, 1)).min() >= 128
+
+
 def test_a_dark_picture_that_was_widened_is_not_ambiguous(tmp_path):
     assert np.array_equal(read_image(save(WIDE // 16 * 257, tmp_path / "dark.png")), PICTURE // 16)
 

@@ -81,3 +81,11 @@ def test_turning_and_zooming_bring_in_no_fill(interpolation):
     assert zoom(white, 1.2, interpolation).min() == 255
     image = noise(50, 50)
     assert np.array_equal(turn(image, 90, interpolation), np.rot90(turn(image, 0)))
+
+
+@pytest.mark.parametrize("out", [".", "tiles"])
+def test_a_second_run_does_not_cut_its_own_output(tmp_path, out):
+    for seed, name in enumerate("ab"):
+        save(noise(16, 16, seed=seed), tmp_path / name / "scan.png")
+    first, second = (write_tiles(tmp_path, tmp_path / out, Cutting(8)) for _ in range(2))
+    assert first == second == {tmp_path / out / name: 4 for name in "ab"}

@@ -34,4 +34,5 @@ def run(options: Namespace) -> None:
     rows = [[method, *map(percent, row.values())] for method, row in demo.accuracy.items()]
     print(table(["method", *demo.accuracy["gf"]], rows))
     print("\ngf is paper 1, which a quarter turn cannot change. pbe is paper 2, which it can.")
+    print("Three classes are easy, even at 45 degrees. 'texref reproduce' tests the claims.")
     print("Next: 'texref explain' shows every stage, and 'texref train' takes your own images.")

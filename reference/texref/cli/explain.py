@@ -44,8 +44,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     if options.out:
-        from texref.figures import check_figure_target, save_figure
+        from texref.figures import as_figure_path, check_figure_target, save_figure
 
+        with shared.usage():
+            as_figure_path(options.out)
         check_figure_target(options.out, options.force)
     data, text, figure = _neighbours(options) if options.database else _stages(options)
     if options.json:

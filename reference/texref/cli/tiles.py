@@ -6,7 +6,7 @@ class folders, it is that folder's name. Running again replaces a scan's earlier
   texref tiles brick.png grass.png -o tiles --split
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from texref.cli import options as shared
 from texref.data.tiles import Cutting, write_tiles
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--split",
         nargs="?",
-        type=float,
+        type=_share,
         const=0.5,
         metavar="SHARE",
         help="write FOLDER/train from the top of each scan and FOLDER/test from the rest, "
@@ -33,6 +33,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     shared.add_force(parser)
     shared.add_json(parser)
     shared.add_reading(parser)
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ArgumentTypeError(
+            "give a share such as 0.5, or put --split after the files"
+        ) from None
 
 
 def run(options: Namespace) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from texref.course.exercises import PARTS, module_name
 from texref.course.grader import Grader, Mark
-from texref.data.folders import SYSTEM_CLUTTER, natural_order
+from texref.data.folders import is_hidden, natural_order
 from texref.data.images import PathLike
 from texref.engine.progress import with_bar
 
@@ -59,4 +59,4 @@ def grade_class(
 
 
 def _is_clutter(path: Path) -> bool:
-    return any(part.startswith(".") or SYSTEM_CLUTTER.fullmatch(part) for part in path.parts)
+    return any(map(is_hidden, path.parts))

@@ -53,6 +53,8 @@ def to_bytes(values: NDArray[Any], value_range: ValueRange | None) -> Bytes:
     low, high = as_value_range(value_range)
     if least < low or most > high:
         raise ValueError(f"{found}, outside {low:g} to {high:g}. {ADVICE}")
+    if values.dtype.kind == "f" and 0 <= least < most <= 1 and high >= 255:
+        raise ValueError(f"{found}, which a range up to {high:g} would make black. Read it without")
     levels = np.subtract(values, low, dtype=np.float64)
     if values.dtype.kind == "f" or high - low < 255:
         levels *= 255

@@ -19,6 +19,7 @@ SYSTEM_CLUTTER = re.compile(
     r"|__pycache__",
     re.IGNORECASE,
 )
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 log = logging.getLogger(__name__)
 
@@ -61,8 +62,30 @@ def labelled_images(folder: PathLike) -> dict[str, list[Path]]:
         )
     if loose:
         log.warning(f"left out, as not in a class folder: {some_of(loose)}")
-    _check_not_wrapped(folder, classes)
+    folders = (path for path in folder.iterdir() if path.is_dir() and not is_hidden(path.name))
+    if empty := sorted(path for path in folders if composed(path.name) not in classes):
+        log.warning(f"left out, as holding no images: {some_of(empty)}")
+    check_not_wrapped(folder, [path for paths in classes.values() for path in paths])
     return classes
+
+
+def check_not_wrapped(folder: Path, images: list[Path]) -> None:
+    """Refuse the folder above the right one, whose 'classes' would give a meaningless result."""
+    below = [path.relative_to(folder).parts for path in images]
+    names = list(dict.fromkeys(parts[0] for parts in below))
+    deep = min(map(len, below)) > 2
+    splits = {name.lower() for name in names} <= SPLITS and (deep or len(names) > 1)
+    if splits or (deep and len(names) == 1 and len({parts[1] for parts in below}) > 1):
+        example = next((name for name in names if name.lower().startswith("train")), names[0])
+        raise ValueError(
+            f"{folder} holds only {some_of(names)}, so the classes should lie one level "
+            f"further down. Name the folder that holds them, such as {folder / example}"
+        )
+
+
+def is_hidden(name: str) -> bool:
+    """Tell the names that a file manager would not show."""
+    return name.startswith(".") or bool(SYSTEM_CLUTTER.fullmatch(name))
 
 
 def composed(name: str) -> str:
@@ -92,17 +115,3 @@ def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
             yield path
         elif path.resolve() not in ancestors:
             yield from _walk(path, ancestors)
-
-
-def _check_not_wrapped(folder: Path, classes: dict[str, list[Path]]) -> None:
-    """Refuse the folder above the right one, whose 'classes' would give a meaningless result."""
-    below = [path.relative_to(folder).parts for paths in classes.values() for path in paths]
-    if min(map(len, below)) < 3:
-        return
-    splits = {"train", "training", "test", "testing", "val", "valid", "validation"}
-    one_wrapper = len(classes) == 1 and len({parts[1] for parts in below}) > 1
-    if one_wrapper or {name.lower() for name in classes} <= splits:
-        raise ValueError(
-            f"{folder} holds only {some_of(classes)}, and the classes seem to lie one level "
-            f"further down. Name the folder that holds them, such as {folder / below[0][0]}"
-        )

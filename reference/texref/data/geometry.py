@@ -45,7 +45,11 @@ def centre_crop(image: Bytes, rows: int, cols: int) -> Bytes:
 
 def centred_tiles(image: Bytes, size: int) -> list[Bytes]:
     """Cut an image on a centred grid, after mirroring a short side up to size (clause 8.2)."""
-    check_size(image, (size + 1) // 2, f", half the tile of {size}. Choose a smaller --tile")
+    check_size(
+        image,
+        (size + 1) // 2,
+        f", half the tile of {size}. Use a larger image, or train with a smaller --tile",
+    )
     missing = [max(size - side, 0) for side in image.shape]
     if any(missing):
         image = np.pad(image, [(gap // 2, gap - gap // 2) for gap in missing], mode="symmetric")

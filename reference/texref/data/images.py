@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from texref.core.checks import as_image, as_integer
+from texref.core.checks import as_choice, as_image, as_integer
 from texref.core.loop import Bytes
 from texref.data.depth import (
     FOURTEEN_BITS,
@@ -80,6 +80,15 @@ def check_reading(
         as_integer(background, "background", 0, 255)
     if page is not None:
         as_integer(page, "page", 1, 100_000)
+
+
+def as_reading(reading: Reading) -> dict[str, Any]:
+    """Return the checked options of a batch function."""
+    options = dict(reading or {})
+    for name in options:
+        as_choice(name, "a key of reading", ("value_range", "background", "page"))
+    check_reading(**options)
+    return options
 
 
 def to_grey(pixels: ArrayLike) -> Bytes:

@@ -11,12 +11,13 @@ from PIL import Image, PngImagePlugin
 
 from texref.core.checks import as_integer
 from texref.data.files import check_target, replacing, starts_with
-from texref.data.folders import composed, find_images
+from texref.data.folders import check_not_wrapped, composed, find_images
 from texref.data.geometry import Corner, cut, grid, split_grid
 from texref.data.images import (
     ImageError,
     PathLike,
     Reading,
+    as_reading,
     pixel_digest,
     raise_together,
     read_image,
@@ -87,9 +88,11 @@ def write_tiles(
     A file's class is its name up to the first dot. In a folder of class folders, it is that
     folder's name. Tiles that an earlier run cut from the same scan are replaced.
     """
-    folder, cutting, reading = Path(folder), cutting or Cutting(), dict(reading or {})
-    scans = _survey([images] if isinstance(images, str | Path) else images, cutting, reading)
-    _check_count(sum(len(corners) for scan in scans for corners in scan.parts.values()))
+    folder, cutting, reading = Path(folder), cutting or Cutting(), as_reading(reading)
+    if not isinstance(cutting, Cutting):
+        raise TypeError(f"cutting must be a Cutting, such as Cutting(size=64), not {cutting!r}")
+    labelled = _with_classes([images] if isinstance(images, str | Path) else images, folder)
+    scans = _survey(labelled, cutting, reading)
     earlier = _earlier_tiles(scans, folder, force)
     written = set()
     for scan in with_bar(scans, len(scans), "scans", progress):
@@ -106,21 +109,28 @@ def write_tiles(
     return dict(Counter(target.parent for scan in scans for target in scan.targets(folder)))
 
 
-def _survey(images: Iterable[PathLike], cutting: Cutting, reading: dict[str, Any]) -> list[_Scan]:
+def _survey(
+    labelled: list[tuple[Path, str]], cutting: Cutting, reading: dict[str, Any]
+) -> list[_Scan]:
     """Read every scan before anything is written."""
     scans: dict[tuple[str, str], _Scan] = {}
-    errors = []
-    for path, label in _with_classes(images):
+    errors, tiles = [], 0
+    for path, label in labelled:
         try:
             image = read_image(path, **reading)
         except ImageError as error:
             errors.append(error)
             continue
         scan = _Scan(path, label, pixel_digest(image), cutting.corners(image.shape))
+        tiles += sum(map(len, scan.parts.values()))
+        _check_count(tiles)
         twin = scans.setdefault((label.casefold(), path.stem.casefold()), scan)
         if twin.digest != scan.digest:
             errors.append(
-                ImageError(f"{path}: {twin.path} has the same class and name. Rename one")
+                ImageError(
+                    f"{path}: {twin.path} has the same class and name. Rename one or, if their "
+                    "folders are their classes, give the folder above those"
+                )
             )
         if not all(scan.parts.values()):
             where = " on each side of the split" if cutting.split else ""
@@ -134,10 +144,19 @@ def _survey(images: Iterable[PathLike], cutting: Cutting, reading: dict[str, Any
     return list(scans.values())
 
 
-def _with_classes(images: Iterable[PathLike]) -> list[tuple[Path, str]]:
+def _with_classes(images: Iterable[PathLike], out: Path) -> list[tuple[Path, str]]:
+    def is_output(path: Path) -> bool:
+        return path.resolve().is_relative_to(out.resolve()) and starts_with(path, ANY_TILE)
+
     pairs = []
     for given in map(Path, images):
-        for path in find_images(given) if given.is_dir() else [given]:
+        paths = [given]
+        if given.is_dir():
+            paths = [path for path in find_images(given) if not is_output(path)]
+            if not paths:
+                raise ValueError(f"{given} holds only tiles, not scans. Name another output folder")
+            check_not_wrapped(given, paths)
+        for path in paths:
             parts = path.relative_to(given).parts
             label = parts[0] if len(parts) > 1 else path.name.lstrip(".").split(".")[0]
             pairs.append((path, composed(label)))

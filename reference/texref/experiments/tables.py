@@ -113,7 +113,7 @@ def _invariance(experiment: str, name: str, records: list[Record]) -> Table:
             row.append(f"{ours} ({by_method[record['title']]:.1f})" if beside else ours)
         rows.append(row)
     caption = f"{name}: {records[0]['about']}" + f", trained at {home}" * bool(home) + "."
-    caption += f" Printed: the paper's figure on its own {theirs} set." * bool(theirs)
+    caption += f" Printed: the paper's figure on its own {theirs} set." * any(r[1] for r in rows)
     return _without_empty_columns(caption, header, rows)
 
 

@@ -106,7 +106,7 @@ def neighbours_figure(
         title = f"{literal(each.label[:22])}\ndistance {each.distance:.4g}"
         _show(panel, np.full((2, 2), 255) if pixels is None else pixels, title)
         if pixels is None:
-            panel.text(0.5, 0.5, "file not found\nas it was trained", ha="center", va="center")
+            panel.text(0.5, 0.5, "cannot be read\nas it was trained", ha="center", va="center")
         panel.set_xlabel(literal(Path(each.source).name[-26:]), fontsize=7)
     figure.suptitle(f"The nearest training images by {database.recipe.method}")
     return figure
