@@ -117,6 +117,28 @@ def test_a_property_that_fails_on_the_reference_catches_nothing(lab):
     assert "test_wrong fails on correct code" in result.feedback[0][1]
 
 
+def test_tests_in_a_class_count_and_parametrize_is_explained(lab):
+    source = (
+        "import pytest, subject\n"
+        "class TestAdd:\n    def test_one(self): assert subject.gf_add(1, 1) == 0\n"
+        "@pytest.mark.parametrize('a', [1])\ndef test_two(a): assert a"
+    )
+    result = mark(lab, "properties", source)
+    assert result.summary.startswith("2 of")
+    assert "sampled_from" in result.feedback[0][1]
+
+
+def test_floats_where_integers_are_asked_for_earn_half(lab):
+    assert mark(lab, "gf_add", "def gf_add(a, b): return float(a ^ b)").marks == 2.5
+
+
+def test_a_submission_with_two_labs_is_not_marked_by_guessing(cli, lab):
+    write_lab(lab / "final")
+    assert "2 labs" in cli("course", "grade", ".", "-o", "marks.csv").out
+    assert "2 labs" in cli("course", "check", lab, "--gradescope", "r.json").out
+    assert "not started" in cli("course", "check", lab, "--exercises", "1").out
+
+
 def test_new_never_overwrites(cli, lab):
     hand_in(lab, "gf_add", "my work")
     (lab / "ex03_histogram.py").unlink()

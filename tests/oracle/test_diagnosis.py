@@ -17,6 +17,9 @@ class Local:
     def __init__(self, **functions):
         self.functions, self.operations, self.notes = functions, list(functions), {}
 
+    def restart(self):
+        self.notes.clear()
+
     def ask(self, operation, inputs):
         with np.errstate(all="ignore"):
             try:
@@ -74,6 +77,11 @@ def unfinished_rows(image):
     return result
 
 
+def ties_by_label(train, labels, query, k=1):
+    order = np.argsort(labels, kind="stable")
+    return texref.knn_classify(train[order], labels[order], query, k)
+
+
 def flipped(band, percent=30):
     return [(col, row) for row, col in texref.select_coefficients(band, percent)]
 
@@ -97,6 +105,10 @@ def test_a_mistake_outside_the_catalogue_gets_a_clue_and_no_false_name(operation
     found = diagnosis(operation, function)
     assert found.mistake is None
     assert clue is None or clue in " ".join(found.clues)
+
+
+def test_another_order_of_ties_is_pointed_out():
+    assert "has a tie" in diagnosis("knn_classify", ties_by_label).clues[0]
 
 
 def test_the_assertion_explains_itself():

@@ -129,6 +129,29 @@ def test_a_run_that_checked_nothing_fails(check, source):
     assert ElementTree.parse("report.xml").getroot().get("failures") == "1"
 
 
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ("return right(image.ravel('K').reshape(image.shape))", 1, "not contiguous"),
+        ("assert image.flags.c_contiguous; return right(image)", 0, "PASS"),
+        ("return right(image[:, :4096])", 1, "large-5x4099"),
+        ("result = right(image); image[:] = 0; return result", 0, "changes its arguments"),
+        ("kept[:] = right(image); return kept", 0, "overwrites the array"),
+        ("kept[:] += right(image); return kept.copy()", 1, "earlier calls"),
+    ],
+)
+def test_faults_that_small_fresh_arrays_do_not_show(check, body, status, words):
+    source = f"""
+        import numpy as np
+        from texref import gf_features as right
+        kept = np.zeros(256)
+        def gf_features(image): {body}
+    """
+    finished = check(source, "--only", "gf_features")
+    assert finished.status == status
+    assert words in " ".join(finished.out.split())
+
+
 def test_a_port_that_cannot_load_is_named(check, cli):
     assert "port.py, line 1" in check("def gf_add(a, b)").err
     assert "cannot start" in cli("conform", "--", "./no-such-program").err

@@ -12,8 +12,8 @@ from functools import partial
 from texref.cli import options as shared
 from texref.data.files import check_target, write_text
 from texref.oracle import report
-from texref.oracle.case import Case
 from texref.oracle.conformance import cases, conform
+from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.port import Port, python_command
 from texref.oracle.process import PortError
 from texref.oracle.vectors import export_vectors
@@ -53,7 +53,7 @@ def run(options: Namespace) -> int:
             print("\n".join(map(printable, paths)))
         return 0
     with shared.usage():
-        selected = cases(*options.only, invalid=True)
+        selected = cases(*options.only, invalid=True, large=True)
     if options.junit:
         check_target(options.junit, report.JUNIT_SIGNATURE, options.force)
     command = options.command or python_command("texref.oracle.serve", options.python)
@@ -78,8 +78,10 @@ def run(options: Namespace) -> int:
     return 0 if result.passed else 1
 
 
-def _replay(options: Namespace, case: Case) -> str:
-    which = ["--only", case.id] + ["--strict"] * case.invalid
+def _replay(options: Namespace, diagnosis: Diagnosis) -> str:
+    case = diagnosis.smallest.case
+    which = ["--only", case.operation if diagnosis.stateful else case.id]
+    which += ["--strict"] * case.invalid
     if case.name == "random":
         which = ["--only", case.operation, "--fuzz", str(options.fuzz), "--seed", str(options.seed)]
     port = ["--python", options.python] if options.python else ["--", *options.command]

@@ -8,13 +8,12 @@ Checking runs the code in the folder with your own rights.
 """
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from texref.cli import options as shared
 from texref.course import reports
 from texref.course.exercises import chosen_parts
-from texref.course.grader import Grader
+from texref.course.grader import Grader, Mark
 from texref.course.handout import write_lab
 from texref.course.submissions import NoLabError, grade_class, lab_within, parts_in
 from texref.data.files import check_target, write_text
@@ -63,13 +62,14 @@ def _check(options: Namespace, parts: list[str]) -> int:
     if options.gradescope:
         # An instructor's run: a missing file scores 0, and is never left out of the total.
         check_target(options.gradescope, reports.GRADESCOPE_SIGNATURE, options.force)
-        grader, lab = Grader(parts, options.seed, options.timeout), options.folder
-        with suppress(NoLabError):
-            lab = lab_within(options.folder)
-        marks = grader.grade(lab)
+        try:
+            marks = Grader(parts, options.seed, options.timeout).grade(lab_within(options.folder))
+        except NoLabError as error:
+            marks = [Mark(part, 0, str(error)) for part in parts]
         write_text(options.gradescope, reports.as_gradescope(marks))
     else:
-        lab = lab_within(options.folder)
+        # A student may keep an older copy inside the lab.
+        lab = options.folder if parts_in(options.folder) else lab_within(options.folder)
         grader = Grader(parts_in(lab), options.seed, options.timeout)
         marks = grader.grade(lab, parts if options.exercises else None)
     if options.json:

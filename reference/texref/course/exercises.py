@@ -29,7 +29,8 @@ EXERCISES = {
     "gf_features": Exercise(("gf_operator", "histogram", "normalized_cumulative")),
     "dwt": Exercise(
         ("filter_pair",),
-        "filter_pair(wavelet) gives the taps (lo, hi). The signal may be shorter than they are.",
+        'filter_pair(wavelet) gives the taps (lo, hi) of "haar" and of "db1" to "db10".\n'
+        "The signal may be shorter than they are.",
     ),
     "wavedec2": Exercise(("dwt",), f"Sides may be odd. {BYTES}"),
     "select_coefficients": Exercise(note="Rows and columns count from 0. Keys can exceed int64."),

@@ -28,7 +28,8 @@ from texref.oracle.operations import OPERATIONS, call
 from texref.oracle.port import Port, python_command
 from texref.oracle.process import PortError
 from texref.oracle.report import show_inputs
-from texref.oracle.trial import Status, put_all
+from texref.oracle.rounding import numbers
+from texref.oracle.trial import Outcome, Status, put_all
 
 RANDOM_CASES = 25
 LARGEST_INPUT = 5000  # Values. Slow but right code should pass.
@@ -64,8 +65,10 @@ class Grader:
         return [self._mark(Path(folder), part) for part in parts]
 
     def _mark(self, folder: Path, part: str) -> Mark:
-        if not (folder / f"{module_name(part)}.py").is_file():
-            return Mark(part, 0, f"there is no file {module_name(part)}.py")
+        if not (file := folder / f"{module_name(part)}.py").is_file():
+            near = [each.name for each in folder.iterdir() if file.stem in each.name.lower()]
+            advice = f": rename {min(near)}" if near else ""
+            return Mark(part, 0, f"there is no file {file.name}{advice}")
         try:
             with self._port(folder, part) as port:
                 if part == PROPERTIES:
@@ -97,6 +100,12 @@ class Grader:
         if counts[Status.UNSUPPORTED] == len(outcomes):
             return 0, "not started", []
         summary = f"{counts[Status.PASSED]} of {len(outcomes)} inputs pass"
+        if counts[Status.PASSED] == len(outcomes) and any(map(_floats_for_integers, outcomes)):
+            return (
+                0.5,
+                summary,
+                [("problem", "the values are right, but must be of an integer type")],
+            )
         if counts[Status.PASSED] == len(outcomes):
             return 1, summary, []
         halves = [
@@ -172,6 +181,12 @@ class Grader:
             f"{name} takes {1000 * fast:.2f} ms on {TIMED_SIDE} x {TIMED_SIDE} pixels: "
             f"{slow / fast:.1f} times as fast as {whose} loops"
         )
+
+
+def _floats_for_integers(outcome: Outcome) -> bool:
+    """The protocol lets 3.0 stand for 3, but a later exercise cannot use it as an index."""
+    first, expected = numbers(outcome.result)[0], numbers(outcome.case.expected)[0]
+    return isinstance(first, float) and isinstance(expected, int)
 
 
 def _fixed_cases(name: str) -> list[Case]:

@@ -99,7 +99,11 @@ def _function(name: str) -> str:
         signature = signature.replace(ours, plain)
     docstring = re.sub(r"\s\(clauses? [^)]*\)", "", inspect.getdoc(function) or "")
     arrays = [each for each, kind in get_type_hints(function).items() if kind == ArrayLike]
-    body = [f'"""{docstring}\n"""', *(f"{each} = np.asarray({each})" for each in arrays)]
+    # The examples pass lists. These lines give them the types that the grader passes.
+    kinds = {"signal": ", float", "band": ", float"}
+    kinds["image"] = "" if name in ("wavedec2", "pbe_features") else ", np.uint8"
+    lines = [f"{each} = np.asarray({each}{kinds.get(each, '')})" for each in arrays]
+    body = [f'"""{docstring}\n"""', *lines]
     body.append("raise NotImplementedError  # Replace this line with your code.\n")
     return f"{signature}\n" + textwrap.indent("\n".join(body), "    ")
 

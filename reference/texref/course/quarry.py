@@ -1,7 +1,7 @@
 """Run a student's Hypothesis properties on the reference and on each known mistake."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -38,11 +38,7 @@ class Hunt:
 
     def answers(self, properties: ModuleType) -> dict[str, Callable[[Inputs], Any]]:
         """Let the grader "list" the tests, "try" one, and "hunt" a mistake with all."""
-        tests = {
-            name: test
-            for name, test in vars(properties).items()
-            if name.startswith("test") and callable(test)
-        }
+        tests = dict(_tests_in(properties))
         return {"list": lambda _: list(tests), "try": partial(self._try, tests), "hunt": self._hunt}
 
     def _forwarder(self, name: str) -> Callable[..., Any]:
@@ -71,7 +67,18 @@ class Hunt:
         return any(_failure(test) for test, calls in kept if any(map(mistake.affects, calls)))
 
 
+def _tests_in(owner: object) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Find test functions, and the methods of test classes, by pytest's names for them."""
+    for name in dir(owner):
+        if name.startswith("Test") and isinstance(group := getattr(owner, name), type):
+            yield from ((f"{name}.{inner}", test) for inner, test in _tests_in(group()))
+        elif name.startswith("test") and callable(test := getattr(owner, name)):
+            yield name, test
+
+
 def _failure(test: Callable[[], object]) -> str:
+    if any(mark.name == "parametrize" for mark in getattr(test, "pytestmark", ())):
+        return "the grader does not run pytest's parametrize. Use @given(st.sampled_from(...))"
     try:
         test()
     except BaseException as error:

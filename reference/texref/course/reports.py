@@ -11,6 +11,7 @@ from texref.text import csv_line, table
 
 CSV_SIGNATURE = rb"student,total,out of,(\w+,)+remarks\n"
 GRADESCOPE_SIGNATURE = rb'\{\n  "output": "Marked by texref'
+TOLD = ("speed", "error")  # The feedback that an instructor's table repeats.
 
 
 def total(marks: Sequence[Mark]) -> float:
@@ -67,7 +68,7 @@ def as_csv(parts: Sequence[str], students: dict[str, list[Mark] | str]) -> str:
             lines.append(csv_line([student, "", out_of, *[""] * len(parts), marks]))
             continue
         remarks = [f"{m.part}: {m.summary}" for m in marks if m.marks < m.out_of]
-        remarks += [text for m in marks for heading, text in m.feedback if heading == "speed"]
+        remarks += [text for m in marks for heading, text in m.feedback if heading in TOLD]
         figures = [f"{n:g}" for n in (total(marks), out_of, *(mark.marks for mark in marks))]
         lines.append(csv_line([student, *figures, "; ".join(remarks)]))
     return "".join(lines)

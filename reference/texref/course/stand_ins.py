@@ -13,10 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from texref.core.filters import filter_pair
-from texref.course.exercises import EXERCISES, PARTS, PORT, PROPERTIES, module_name
+from texref.course.exercises import EXERCISES, PARTS, PROPERTIES, module_name
 from texref.course.quarry import EXAMPLES, Hunt
-from texref.oracle.operations import OPERATIONS, Inputs
-from texref.oracle.serve import Answer, answers_of, load_module, serve
+from texref.oracle.operations import OPERATIONS, Inputs, call
+from texref.oracle.serve import Answer, functions_of, load_module, serve
 
 FORBIDDEN = ("texref", "pywt")
 
@@ -59,7 +59,7 @@ def _load(part: str, whole: bool, scratch: str) -> tuple[dict[str, Answer], str]
     vars(supplied).update({name: OPERATIONS[name] for name in earlier}, filter_pair=filter_pair)
     if not whole:
         sys.modules.update({module_name(name): _stand_in(name) for name in earlier})
-    others = [module_name(name) for name in EXERCISES] if part == PORT else []
+    others = [module_name(name) for name in EXERCISES] if part not in EXERCISES else []
     lookout = _Lookout([*FORBIDDEN, *others])
     if part == PROPERTIES:
         _configure_hypothesis(scratch)
@@ -67,7 +67,8 @@ def _load(part: str, whole: bool, scratch: str) -> tuple[dict[str, Answer], str]
         sys.modules["subject"] = hunt.subject
         answers = hunt.answers(load_module(f"{module_name(part)}.py"))
     else:
-        answers = answers_of(load_module(f"{module_name(part)}.py"))
+        functions = functions_of(load_module(f"{module_name(part)}.py"))
+        answers = {name: partial(call, each, name) for name, each in functions.items()}
     return answers | {"imports": lookout.report}, "float64"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from texref.course.exercises import PARTS, module_name
 from texref.course.grader import Grader, Mark
-from texref.data.folders import is_hidden, natural_order
+from texref.data.folders import is_hidden, natural_order, some_of
 from texref.data.images import PathLike
 from texref.engine.progress import with_bar
 
@@ -21,18 +21,18 @@ def parts_in(folder: Path) -> list[str]:
 
 
 def lab_within(folder: Path) -> Path:
-    """Find the lab in a submission, which unzipping may have wrapped in more folders."""
+    """Find the one lab in a submission, which unzipping may have wrapped in more folders."""
     if not folder.is_dir():
         raise ValueError(f"{folder} is not a folder. If it is an archive, unpack it")
-    if parts_in(folder):
-        return folder
     inner = sorted({path.parent for path in folder.rglob("ex[0-9][0-9]_*.py")})
     labs = [lab for lab in inner if parts_in(lab) and not _is_clutter(lab.relative_to(folder))]
-    if not labs:
-        raise NoLabError(f"{folder} holds no exercise files. Make them with 'texref course new'")
     if len(labs) > 1:
-        raise NoLabError(f"{folder} holds {len(labs)} labs. Name one, such as {labs[0]}")
-    return labs[0]
+        raise NoLabError(f"{folder} holds {len(labs)} labs: {some_of(labs)}. Keep only one")
+    if labs:
+        return labs[0]
+    if archives := [path.name for path in folder.iterdir() if path.suffix.lower() in ARCHIVES]:
+        raise NoLabError(f"{folder} holds no exercise files. Unpack {some_of(archives)}")
+    raise NoLabError(f"{folder} holds no exercise files. Make them with 'texref course new'")
 
 
 def grade_class(

@@ -124,6 +124,7 @@ def _gf_features(case: _Writer) -> Iterator[Case]:
     yield case.by_hand("flat-255", [0.0] * 255 + [1.0], image=_flat(4, 3, 255))
     for rows, cols in [(3, 4), (4, 3), (5, 7), (9, 6), (4, 35), (34, 67), (3, 259), (259, 3)]:
         yield case(f"noise-{rows}x{cols}", image=noise(rows, cols, seed=3))
+    yield case("noise-4x1029", image=noise(4, 1029, seed=3))
     yield case("narrow-range", image=noise(9, 8, 120, 135))
     yield case("count-past-65535", image=noise(6, 260) + _flat(257, 260, 1))
     yield from _bad_images(case, 3)
@@ -170,7 +171,7 @@ def _transforms() -> Iterator[tuple[str, Inputs]]:
     plans += product(list(LOW_PASS)[3:], MODES, [(4, 5, 1)])
     plans += product(["db1", "db4"], MODES, [(8, 12, 2)])
     plans += product(["haar"], MODES[:1], [(16, 18, 4), (67, 3, 1), (3, 131, 1), (34, 33, 5)])
-    plans += product(["db2"], MODES, [(35, 6, 1), (4, 66, 2)])
+    plans += product(["db2"], MODES, [(35, 6, 1), (4, 66, 2), (262, 2, 1), (2, 262, 1)])
     for wavelet, mode, (rows, cols, level) in plans:
         inputs = {"image": noise(rows, cols, seed=6), "wavelet": wavelet, "mode": mode}
         yield f"{wavelet}-{mode}-{rows}x{cols}-level-{level}", {**inputs, "level": level}
@@ -288,6 +289,16 @@ def _pbe_features(case: _Writer) -> Iterator[Case]:
     for n, wavelet in enumerate(LOW_PASS):
         options = usual | {"wavelet": wavelet, "level": 2, "pooling": POOLINGS[n % 3]}
         yield case(f"{wavelet}-13x18", image=noise(13, 18, seed=11), **options)
+        # Selecting all leaves no cut for rounding to move, so these are fair in float32 too.
+        yield case(f"{wavelet}-whole", image=noise(4, 6, seed=11), **whole | {"wavelet": wavelet})
+    for rows, cols in [(262, 2), (2, 262)]:
+        yield case(f"db2-{rows}x{cols}", image=noise(rows, cols), **whole | {"wavelet": "db2"})
+    yield case("gaps-count-in-integers", image=_reals(18, 20), **usual | {"percent": 70})
+    yield case("key-past-int32", image=noise(32, 80, 200, 255), **usual | {"level": 4, "patch": 1})
+    yield case("level-5", image=noise(32, 34, 0, 9), **usual | {"level": 5, "percent": 10})
+    for rows, cols, patch in [(40, 38, 17), (2, 600, 255)]:
+        options = usual | {"patch": patch, "percent": 5}
+        yield case(f"patch-{patch}", image=noise(rows, cols, 0, 99), **options)
     for rows, cols, level, patch in [(2, 2, 1, 5), (3, 5, 1, 3), (8, 8, 3, 5), (9, 23, 3, 7),
                                      (17, 16, 4, 5), (4, 131, 1, 5), (67, 6, 2, 9)]:  # fmt: skip
         options = usual | {"level": level, "patch": patch}

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 
 from texref.engine.progress import with_bar
 from texref.oracle.case import Case
 from texref.oracle.catalogue import fixed_cases
 from texref.oracle.diagnosis import Diagnosis, diagnose
+from texref.oracle.large import LARGE, large_case
 from texref.oracle.operations import OPERATIONS
 from texref.oracle.port import Port
 from texref.oracle.trial import Outcome, Status, put_all
@@ -46,22 +48,22 @@ def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
     }
 
 
-def cases(*patterns: str, precision: str | None = None, invalid: bool = False) -> list[Case]:
+def cases(
+    *patterns: str, precision: str | None = None, invalid: bool = False, large: bool = False
+) -> list[Case]:
     """Return the fixed cases whose operation or id matches a pattern, such as "dwt/db2-*".
 
     With no pattern, all match. With a ``precision``, only the cases that are fair in it.
-    ``invalid`` adds those whose input must be refused.
+    ``invalid`` adds those whose input must be refused, and ``large`` those of real size.
     """
     chosen: dict[Case, None] = {}
     for pattern in patterns or ("*",):
         operation, _, name = pattern.partition("/")
-        found = [
-            case
-            for each in OPERATIONS
-            if fnmatchcase(each, operation)
-            for case in fixed_cases(each)
-            if fnmatchcase(case.name, name or "*")
-        ]
+        found = []
+        for each in filter(partial(fnmatchcase, pat=operation), OPERATIONS):
+            wanted = partial(fnmatchcase, pat=name or "*")
+            found += [case for case in fixed_cases(each) if wanted(case.name)]
+            found += [large_case(each, n) for n in LARGE.get(each, ()) if large and wanted(n)]
         if not found:
             raise ValueError(
                 f"no case matches {pattern!r}. The operations: {', '.join(OPERATIONS)}"

@@ -9,11 +9,15 @@ from texref.core.patch_energy import flatten
 from texref.oracle.case import Case, solved
 from texref.oracle.comparison import difference
 from texref.oracle.mistakes import MISTAKES, Mistake
-from texref.oracle.patterns import input_clue, output_clue
+from texref.oracle.patterns import input_clue, output_clue, tie_clue
 from texref.oracle.port import Port
 from texref.oracle.trial import Outcome, Status, put
 
 LARGEST_EVIDENCE = 1500  # Values in an input. Larger cases are too slow to run for every suspect.
+STATEFUL = (
+    "it passes as the first request of a new process, so the result depends on earlier calls: "
+    "look for a cache or a buffer that is not cleared"
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Diagnosis:
 
     ``stage`` is an earlier operation that already fails on a part of that input.
     ``mistake`` gives exactly the port's output there; ``complete`` if on all failures too.
+    ``stateful`` says that the case passes when it is the first that the port is asked.
     """
 
     smallest: Outcome
@@ -29,6 +34,7 @@ class Diagnosis:
     mistake: Mistake | None
     complete: bool
     clues: list[str]
+    stateful: bool = False
 
     @property
     def earliest(self) -> str:
@@ -51,11 +57,16 @@ def diagnose(outcomes: Sequence[Outcome], precision: str, port: Port | None = No
     smallest = failures[0]
     stage = None
     if port and smallest.status == Status.WRONG and not smallest.case.invalid:
+        port.restart()
+        if not put(port, smallest.case).failed:
+            return Diagnosis(smallest, None, None, False, [STATEFUL], stateful=True)
         stage = _first_failing_stage(port, smallest.case)
     mistake, complete = _suspect(smallest, outcomes, precision)
     if stage and not mistake:
         mistake, _ = _suspect(stage, [stage], precision)
-    clues = [] if complete else [output_clue(failures, precision), input_clue(outcomes)]
+    clues = []
+    if not complete:
+        clues = [output_clue(failures, precision), tie_clue(outcomes) or input_clue(outcomes)]
     return Diagnosis(smallest, stage, mistake, complete, [clue for clue in clues if clue])
 
 
@@ -79,7 +90,8 @@ def _suspect(
             explained = sum(_gives(mistake, each, precision) for each in failed)
             fits = all(_gives(mistake, each, precision) for each in passed)
             # One match can be chance, above all where the result is only a label.
-            if fits or (explained >= 3 and 2 * explained > len(failed)):
+            telling = shown.case.operation != "knn_classify" or explained == len(failed)
+            if (fits and telling) or (explained >= 3 and 2 * explained > len(failed)):
                 suspects.append((mistake, explained, fits))
     if not suspects:
         return None, False

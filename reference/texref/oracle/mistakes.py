@@ -11,6 +11,7 @@ import numpy as np
 
 from texref.core.histogram import count_values
 from texref.core.knn import euclidean_distance
+from texref.core.neighbourhood import sum_neighbourhoods
 from texref.core.selection import KEY_SCALE, strongest
 from texref.core.wavelet import dwt, wavedec2
 from texref.engine.rebind import reachable, rebind
@@ -90,6 +91,10 @@ MISTAKES = (
          "the sum covers only the top left 2 x 2 pixels of each neighbourhood",
          "Let both offsets reach their third value: a range's end is exclusive.",
          sum_neighbourhoods=wrong.summing([p for p in wrong.NINE if 2 not in p])),
+    _bug("off-centre", "gf_operator", "2.1",
+         "each neighbourhood lies one row too high and one column too far left",
+         "Result (r, c) is centred on pixel (r + 1, c + 1); an index of -1 wraps round.",
+         sum_neighbourhoods=lambda image: sum_neighbourhoods(np.roll(image, 1, (0, 1)))),
     _bug("in-place", "gf_operator", "2.1",
          "later sums read pixels that earlier sums have overwritten",
          "Write into a new array.",
@@ -228,6 +233,10 @@ MISTAKES = (
          "magnitudes that differ only by rounding noise do not tie",
          "Rank by the key floor(|c| * 2**20 + 0.5).",
          magnitude_keys=lambda band: np.abs(band)),
+    _bug("key-truncated", "select_coefficients", "5.2",
+         "keys are rounded down, so rounding noise splits some ties",
+         "Add 0.5 before the floor.",
+         magnitude_keys=lambda band: np.floor(np.abs(band) * KEY_SCALE)),
     _bug("key-half-to-even", "select_coefficients", "5.2",
          "a key exactly half way is rounded to the even number",
          "Use floor(x + 0.5); round and rint send halves to the even side.",

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from texref.core.filters import LOW_PASS
-from texref.core.selection import magnitude_keys
+from texref.core.loop import Floats
+from texref.core.patch_energy import flatten
+from texref.core.selection import magnitude_keys, selected_count
+from texref.core.wavelet import wavedec2
 from texref.oracle.case import Case
 from texref.oracle.comparison import is_number, shape
 from texref.oracle.operations import DEFAULTS, PARAMETERS
@@ -40,8 +43,42 @@ def input_clue(outcomes: Sequence[Outcome]) -> str | None:
     # Chance alone should seldom give so many failures a trait that so many cases have.
     if best is None or (traits[best] / len(passing)) ** len(failing) > 0.05:
         return None
-    others = f"only {traits[best]}" if traits[best] else "none"
-    return f"every failing case has {best}, and {others} of the {len(passing)} that pass"
+    others = f"Of the {len(passing)} that pass, {traits[best]} have that"
+    return f"every failing case has {best}. {others}, which may or may not be the cause"
+
+
+def tie_clue(outcomes: Sequence[Outcome]) -> str | None:
+    """Point at the order of ties, if only cases that have one fail."""
+    failing = [each.case for each in outcomes if each.failed and not each.case.invalid]
+    # Many images have tied coefficients, so a few failures of a whole pipeline say little.
+    enough = 4 if outcomes[0].case.operation == "pbe_features" else 1
+    if len(failing) < enough or not all(map(_has_tie, failing)):
+        return None
+    return "every failing case has a tie, which the input's order decides: is the sort stable?"
+
+
+def _has_tie(case: Case) -> bool:
+    """Tell whether equal distances or keys lie where their order matters."""
+    given = case.settings
+
+    def repeats(keys: Floats, first: int, last: int) -> bool:
+        return bool((np.diff(np.sort(keys, axis=None)[first : last + 1]) == 0).any())
+
+    def in_band(band: Floats, ranked: bool) -> bool:
+        count = selected_count(band.size, given["percent"])
+        return repeats(-magnitude_keys(band), 0 if ranked else count - 1, count)
+
+    match case.operation:
+        case "knn_classify":
+            return repeats(
+                np.square(np.subtract(given["train"], given["query"])).sum(1), 0, given["k"]
+            )
+        case "select_coefficients":
+            return in_band(np.array(given["band"], float), True)
+        case "pbe_features":
+            bands = flatten(wavedec2(given["image"], given["wavelet"], level=given["level"]))
+            return any(in_band(band, given["pooling"] == "ranked") for band in bands)
+    return False
 
 
 def _traits(failing: list[Case]) -> Iterator[tuple[str, Callable[[Case], bool]]]:
@@ -59,10 +96,16 @@ def _traits(failing: list[Case]) -> Iterator[tuple[str, Callable[[Case], bool]]]
     def at_least(axis: int, least: int) -> Callable[[Case], bool]:
         return lambda case: sides(case)[axis] >= least
 
+    def above(name: str, least: int) -> Callable[[Case], bool]:
+        return lambda case: bool(case.settings[name] >= least)
+
     yield "an option left to its default", lambda case: len(case.inputs) < len(case.settings)
     for name, default in DEFAULTS[first.operation].items():
         yield f"{name} = {first.settings[name]}", option(name, first.settings[name], True)
         yield f"{name} other than {default}", option(name, default, False)
+        if isinstance(default, int):
+            least = min(case.settings[name] for case in failing)
+            yield f"{name} = {least} or more", above(name, least)
     if first.operation in ("gf_add", "waverec2"):
         return
     if "wavelet" in first.settings:

@@ -53,7 +53,13 @@ class Port:
             raise
         if printed := reply.get("printed"):
             self._note_stray(str(printed))
+        if note := str(reply.get("note") or "")[:200]:
+            self.notes[note] = note
         return reply
+
+    def restart(self) -> None:
+        """Make the next request the first of a new process."""
+        self._stop()
 
     def _start(self) -> Process:
         self._process = process = Process(self.command, self.folder)

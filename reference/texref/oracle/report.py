@@ -15,8 +15,8 @@ from texref.oracle.operations import PARAMETERS, SPEC_VERSION
 from texref.oracle.trial import Status
 from texref.text import counted, printable, table
 
-Replay = Callable[[Case], str]
-"""Gives the command that runs one case again."""
+Replay = Callable[[Diagnosis], str]
+"""Gives the command that shows a failure again."""
 JUNIT_SIGNATURE = rb'<\?xml[^>]*>\s*<testsuites name="texref conform"'
 NOTHING = (
     "nothing was checked. A port must define at least one selected operation "
@@ -69,7 +69,7 @@ def as_text(run: Run, replay: Replay) -> str:
         if cause := _cause(run, operation):
             parts.append(f"FAIL {operation}: {failed}. Mend {cause} first, where the fault begins.")
         else:
-            lines = [*fields(diagnosis), ("replay", replay(diagnosis.smallest.case))]
+            lines = [*fields(diagnosis), ("replay", replay(diagnosis))]
             parts.append(f"FAIL {operation}: {failed}. The smallest:\n{layout(lines)}")
     notes = run.notes + [NOTHING] * run.checked_nothing
     if total["lenient"]:
@@ -104,7 +104,7 @@ def as_data(run: Run, replay: Replay) -> dict[str, Any]:
                 "kind": each.mistake and ("reading" if each.mistake.reading else "bug"),
                 "advice": each.mistake and _advice(each.mistake),
                 "clues": each.clues,
-                "replay": replay(each.smallest.case),
+                "replay": replay(each),
             }
             for operation, each in run.diagnoses.items()
         ],

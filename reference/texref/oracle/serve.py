@@ -12,19 +12,19 @@ import sys
 import sysconfig
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from texref.oracle.manners import InconstantError, Watched
 from texref.oracle.operations import (
     OPERATIONS,
     PROTOCOL_VERSION,
     SPEC_VERSION,
     Inputs,
     as_json,
-    call,
 )
 
 Answer = Callable[[Inputs], Any]
@@ -42,8 +42,11 @@ class _Printed(io.TextIOBase):
         return len(text)
 
 
-def serve(load: Callable[[], tuple[dict[str, Answer], str]]) -> None:
-    """Answer requests until the input ends. ``load`` gives the answers and their precision."""
+def serve(load: Callable[[], tuple[dict[str, Answer], str]], notes: Sequence[str] = ()) -> None:
+    """Answer requests until the input ends. ``load`` gives the answers and their precision.
+
+    The last of ``notes``, to which the answers may add, goes with each reply.
+    """
     # Keep the real streams to ourselves, so that the port can neither read nor spoil them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -60,7 +63,8 @@ def serve(load: Callable[[], tuple[dict[str, Answer], str]]) -> None:
     for line in requests:
         request = json.loads(line)
         reply = _attempt(answers[request["operation"]], request["input"])
-        send(json.dumps({"id": request["id"], "printed": printed.text, **reply}, default=repr))
+        reply |= {"id": request["id"], "printed": printed.text, "note": "".join(notes[-1:])}
+        send(json.dumps(reply, default=repr))
 
 
 def load_module(name: str) -> ModuleType:
@@ -78,10 +82,10 @@ def load_module(name: str) -> ModuleType:
     return module
 
 
-def answers_of(module: ModuleType) -> dict[str, Answer]:
+def functions_of(module: ModuleType) -> dict[str, Callable[..., Any]]:
     """Find the operations that a module defines."""
     found = {name: getattr(module, name, None) for name in OPERATIONS}
-    return {name: partial(call, each, name) for name, each in found.items() if callable(each)}
+    return {name: each for name, each in found.items() if callable(each)}
 
 
 def describe(error: BaseException) -> str:
@@ -109,16 +113,23 @@ def _attempt(answer: Answer, inputs: Inputs) -> dict[str, Any]:
         return {"result": as_json(result), "seconds": seconds}
     except NotImplementedError:
         return {"unsupported": True}
+    except InconstantError as error:
+        return {"error": str(error)}
     except (ValueError, TypeError) as error:
         return {"invalid": describe(error)}
     except BaseException as error:
         return {"error": describe(error)}
 
 
-def _load_port(name: str) -> tuple[dict[str, Answer], str]:
+def _load_port(name: str, notes: list[str]) -> tuple[dict[str, Answer], str]:
     module = load_module(name)
-    return answers_of(module), getattr(module, "PRECISION", "float64")
+    answers: dict[str, Answer] = {
+        operation: Watched(function, operation, notes)
+        for operation, function in functions_of(module).items()
+    }
+    return answers, getattr(module, "PRECISION", "float64")
 
 
 if __name__ == "__main__":
-    serve(partial(_load_port, sys.argv[1]))
+    remarks: list[str] = []
+    serve(partial(_load_port, sys.argv[1], remarks), remarks)
