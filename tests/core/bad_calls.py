@@ -59,6 +59,8 @@ BAD_CALLS = [
     ("knn_classify", (TRAIN, LABELS, [0, 0, 0]), "2 and 3 values"),
     ("knn_classify_batch", (TRAIN, LABELS, [0, 0]), "2-D"),
     ("nearest_neighbours", (TRAIN, [[0, 0]], 0), "from 1 to 2"),
+    ("knn_classify", (TRAIN, "ab", [0, 0]), "must be a list"),
+    ("knn_classify", (TRAIN, [[0], [1]], [0, 0]), "flatten the labels"),
     ("to_grey", (np.zeros((2, 2, 4), np.uint8),), "alpha"),
     ("to_grey", (np.zeros((2, 2, 3)),), "integers from 0 to 255"),
 ]

@@ -4,6 +4,7 @@ import pytest
 import texref
 from tests.core.bad_calls import BAD_CALLS
 from tests.support import noise
+from texref.core.checks import as_counts, as_image
 
 
 @pytest.mark.parametrize(("name", "arguments", "words"), BAD_CALLS)
@@ -23,3 +24,23 @@ def test_numpy_integers_serve_as_parameters_without_wrapping():
     image = noise(16, 16)
     narrow = texref.pbe_features(image, level=np.uint8(1), percent=np.uint8(90), patch=np.uint8(3))
     assert np.array_equal(narrow, texref.pbe_features(image, level=1, percent=90, patch=3))
+
+
+def test_lists_may_hold_0_and_255_and_results_have_their_stated_types():
+    image = [[0, 255, 7]] * 3
+    assert texref.gf_operator(image).dtype == np.uint8
+    assert texref.histogram(image).dtype == np.int64
+    assert type(texref.knn_classify([[0]], np.array([4]), [0])) is int
+
+
+def test_the_batch_functions_take_one_neighbour_by_default():
+    assert texref.nearest_neighbours([[0], [1]], [[0]])[0].tolist() == [[0]]
+    assert texref.knn_classify_batch([[0]], ["a"], [[5]]) == ["a"]
+
+
+def test_the_loops_get_one_type_and_layout():
+    counts = np.ones(256, np.int32)
+    assert as_counts(counts).dtype == np.int64
+    for image in (np.asfortranarray(noise(3, 4)), np.int32(noise(3, 4))):
+        assert as_image(image).flags.c_contiguous
+        assert as_image(image).dtype == np.uint8

@@ -113,6 +113,7 @@ def _normalized_cumulative(case: _Writer) -> Iterator[Case]:
     for name, most in [("small", 3), ("total-past-65535", 1000), ("counts-past-65535", 200_000),
                        ("squares-past-int64", 10**7), ("total-past-int32", 10**8)]:  # fmt: skip
         yield case(name, counts=noise(1, 256, 0, most)[0])
+    yield case.by_hand("largest-count", [1 / 16] * 256, counts=_spikes({0: 2**45}))
     yield case.invalid("all-zero", "3.3", counts=[0] * 256)
     yield case.invalid("255-bins", "3.3", counts=[1] * 255)
     yield case.invalid("negative", "3.3", counts=_spikes({0: 4, 9: -1}))
@@ -145,6 +146,7 @@ def _dwt(case: _Writer) -> Iterator[Case]:
         yield case(f"db3-{mode}-{length}", signal=_reals(1, length)[0], wavelet="db3", mode=mode)
     for name, scale in (("tiny", 2.0**-40), ("huge", 2.0**200)):
         yield case(name, signal=[x * scale for x in _reals(1, 6)[0]], **haar)
+    yield case("largest", signal=[1e100, -1e100], **haar)
     yield case.invalid("wavelet", "4.1", signal=[1.0, 2.0], wavelet="D4", mode="symmetric")
     yield case.invalid("mode", "4.2", signal=[1.0, 2.0], wavelet="haar", mode="unknown")
     yield case.invalid("too-large", "4.8", signal=[1.0, -1e101], **haar)
@@ -163,6 +165,8 @@ def _idwt(case: _Writer) -> Iterator[Case]:
     yield case.invalid("lengths", "4.6", approximation=[1.0, 2.0], detail=[1.0])
     short: Inputs = {"approximation": [1.0], "detail": [1.0]}
     yield case.invalid("too-short", "4.6", **short, wavelet="db2", mode="symmetric")
+    short = {"approximation": [1.0, 2.0], "detail": [1.0, 2.0]}
+    yield case.invalid("one-too-short", "4.6", **short, wavelet="db3", mode="symmetric")
 
 
 def _transforms() -> Iterator[tuple[str, Inputs]]:
@@ -356,6 +360,7 @@ def _knn_classify(case: _Writer) -> Iterator[Case]:
     yield case.by_hand("gap-past-float32", 1, train=wide, query=[0.0, 0.0], **pair)
     three: Inputs = {"train": [[1.0], [2.0], [3.0]], "labels": [0, 1, 1], "query": [0.0]}
     yield case.by_hand("defaults", 0, **three)
+    yield case.by_hand("defaults-one-sample", 3, train=[[1.0]], labels=[3], query=[0.0])
     for samples, length, k in [(7, 3, 1), (9, 17, 3), (20, 5, 4), (33, 9, 7), (40, 2, 40),
                                (12, 257, 1), (70, 3, 5), (259, 2, 3), (530, 2, 1)]:  # fmt: skip
         labels = noise(1, samples, 0, 5, samples)[0]
