@@ -64,11 +64,11 @@ def test_packet_energies_do_not_change_under_any_shift_of_the_rows():
         np.random.default_rng(0).normal(size=(16, 8)).cumsum(axis=0),
         filter_pair("db2"),
     )
-    expected = sorted(best_basis(image, *filters, 3)[1])
+    expected = sorted(best_basis(image, *filters, 3))
     assert len(expected) > 4
     for shift in range(1, 16):
         shifted = np.roll(image, shift, axis=0)
-        assert sorted(best_basis(shifted, *filters, 3)[1]) == pytest.approx(expected)
+        assert sorted(best_basis(shifted, *filters, 3)) == pytest.approx(expected)
 
 
 def test_log_polar_samples_circles_in_equal_ratios():

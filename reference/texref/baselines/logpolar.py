@@ -24,27 +24,38 @@ def logpolar_features(image: ArrayLike, wavelet: str = "db4", level: int = 4) ->
     transform chooses its bands so that no shift of the rows changes them.
     """
     low, high = filter_pair(wavelet)
-    _, energies = best_basis(log_polar(as_image(image, 4)), low, high, as_tree_level(level))
+    energies = best_basis(log_polar(as_image(image, 4)), low, high, as_tree_level(level))
     return np.array((sorted(energies, reverse=True) + [0.0] * KEPT)[:KEPT])
 
 
-def best_basis(node: Floats, low: Floats, high: Floats, depth: int) -> tuple[float, list[float]]:
-    """Return the cost Σ |c| and the band energies of a node's cheapest decomposition.
+@loop
+def best_basis(image: Floats, low: Floats, high: Floats, depth: int) -> list[float]:
+    """Return the band energies of the decomposition whose cost Σ |c| is least.
 
-    The candidates are the node itself, its four bands, and its four bands after a shift
-    of one row. A shift of two rows only shifts the bands, so these cover every shift.
+    Node n may stay whole, or become its four bands (nodes 8n + 1 … 8n + 4), or its four bands
+    after a shift of one row (8n + 5 … 8n + 8). A shift of two rows only shifts the bands,
+    so these cover every shift.
     """
-    energy = mean_magnitude(node)
-    best = energy * node.size, [energy]
-    for shifted in (node, np.concatenate((node[1:], node[:1]))) if depth else ():
-        cost, energies = 0.0, []
-        for band in split(shifted, low, high, True):
-            band_cost, band_energies = best_basis(band, low, high, depth - 1)
-            cost += band_cost
-            energies += band_energies
-        if cost < best[0]:
-            best = cost, energies
-    return best
+    nodes, parents = [image], (8**depth - 1) // 7
+    for n in range(parents):
+        for shifted in (nodes[n], np.concatenate((nodes[n][1:], nodes[n][:1]))):
+            nodes.extend(list(split(shifted, low, high, True)))
+    energies = [mean_magnitude(node) for node in nodes]
+    costs = [energies[n] * nodes[n].size for n in range(len(nodes))]
+    first_child = [0] * len(nodes)
+    for n in range(parents - 1, -1, -1):
+        for first in (8 * n + 1, 8 * n + 5):
+            cost = costs[first] + costs[first + 1] + costs[first + 2] + costs[first + 3]
+            if cost < costs[n]:
+                costs[n], first_child[n] = cost, first
+    waiting, chosen = [0], []
+    while waiting:
+        n = waiting.pop()
+        if first_child[n]:
+            waiting.extend(range(first_child[n], first_child[n] + 4))
+        else:
+            chosen.append(energies[n])
+    return chosen
 
 
 @loop
