@@ -3,7 +3,7 @@
 import numpy as np
 
 from texref.core.loop import Floats, loop
-from texref.core.wavelet import filter_columns, mirror
+from texref.core.wavelet import STRIP, filter_columns, mirror
 
 
 @loop
@@ -16,4 +16,11 @@ def filter_and_transpose(image: Floats, taps: Floats, spacing: int) -> Floats:
     for k in range(len(image)):
         for j in range(len(taps)):
             sources[k, j] = mirror(k + (len(taps) // 2 - j) * spacing, len(image))
-    return filter_columns(image, taps, sources).T.copy()
+    result = np.empty((image.shape[1], len(image)))
+    for top in range(0, len(image), STRIP):
+        strip = filter_columns(image, taps, sources[top : top + STRIP])
+        for col in range(strip.shape[1]):
+            turned = result[col, top:]
+            for row in range(len(strip)):
+                turned[row] = strip[row, col]
+    return result
