@@ -34,6 +34,11 @@ def test_a_border_pixel_is_refused(cli):
     assert "border pixel" in cli("explain", "--at", 0, 5).err
 
 
+def test_an_option_that_would_do_nothing_is_refused(cli):
+    assert "-k needs --database" in cli("explain", "-k", 3).err
+    assert "--band needs --method pbe" in cli("explain", "--band", "cV1").err
+
+
 def test_the_nearest_neighbour_of_a_training_image_is_itself(cli, folders):
     cli("train", "train", "-o", "db")
     nearest = cli("explain", "train/grass/1.png", "--database", "db", "-k", 3, "--json").json

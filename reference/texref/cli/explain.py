@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--band", help="for pbe: cH, cV or cD and a level, or cA and the last (default: cH1)")
     add("--database", help="show the nearest training images instead")
-    shared.add_k(parser, 5, "with --database, neighbours to show")
+    add("-k", type=shared.positive, help="with --database, neighbours to show (default: 5)")
     shared.add_force(parser)
     shared.add_json(parser)
     shared.add_method(parser, ("gf", "pbe"))
@@ -69,6 +69,8 @@ def _stages(options: Namespace) -> tuple[Any, str, Any]:
     recipe = shared.recipe(options)
     if options.band and recipe.method != "pbe":
         raise shared.UsageError("--band needs --method pbe")
+    if options.k:
+        raise shared.UsageError("-k needs --database")
     image = _image(options, recipe.method)
     prepare = shared.engine(options).preparer(3 * plain_seconds(recipe, image.size))
     if recipe.method == "gf":
@@ -95,7 +97,7 @@ def _neighbours(options: Namespace) -> tuple[Any, str, Any]:
             "neighbours. Leave out the other options, or --database"
         )
     image = _image(options, database.recipe.method)
-    nearest = nearest_images(database, image, options.k, shared.engine(options))
+    nearest = nearest_images(database, image, options.k or 5, shared.engine(options))
     rows = [[each.source, each.label, f"{each.distance:.4g}"] for each in nearest]
     data, text = (
         [each._asdict() for each in nearest],

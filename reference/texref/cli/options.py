@@ -105,11 +105,9 @@ def engine(options: Namespace) -> Engine:
         return Engine(options.engine, options.jobs or min(all_cores(), 60), progress=True)
 
 
-def add_k(parser: ArgumentParser, default: int = 1, meaning: str = "neighbours that vote") -> None:
+def add_k(parser: ArgumentParser) -> None:
     """Add -k."""
-    parser.add_argument(
-        "-k", type=positive, default=default, help=f"{meaning} (default: {default})"
-    )
+    parser.add_argument("-k", type=positive, default=1, help="neighbours that vote (default: 1)")
 
 
 def add_timeout(parser: ArgumentParser, default: float) -> None:

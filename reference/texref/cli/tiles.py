@@ -16,8 +16,14 @@ from texref.text import counted, table
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("images", nargs="+", metavar="IMAGE", help="a file, or a folder of them")
     parser.add_argument("-o", "--out", required=True, metavar="FOLDER", help="where to write")
-    parser.add_argument("--size", type=int, default=128, help="side of a tile (default: 128)")
-    parser.add_argument("--stride", type=int, help="step between tiles (default: the size)")
+    parser.add_argument(
+        "--tile",
+        type=shared.positive,
+        default=128,
+        metavar="N",
+        help="side of a tile (default: 128)",
+    )
+    parser.add_argument("--stride", type=int, help="step between tiles (default: their side)")
     parser.add_argument(
         "--split",
         nargs="?",
@@ -46,7 +52,7 @@ def _share(text: str) -> float:
 
 def run(options: Namespace) -> None:
     with shared.usage():
-        cutting = Cutting(options.size, options.stride, options.split, options.limit)
+        cutting = Cutting(options.tile, options.stride, options.split, options.limit)
     counts = write_tiles(
         options.images,
         options.out,

@@ -137,7 +137,7 @@ def _survey(
             errors.append(
                 ImageError(
                     f"{path}: {image.shape[0]} rows and {image.shape[1]} columns hold no tile of "
-                    f"{cutting.size}{where}. Choose a smaller --size"
+                    f"{cutting.size}{where}. Choose a smaller --tile"
                 )
             )
     raise_together(errors)
