@@ -34,6 +34,10 @@ def test_docstring_examples(name):
     assert attempted > failed == 0
 
 
+def installed(name):
+    return shutil.which(name) if name == "node" else importlib.util.find_spec(name)
+
+
 def run_session(text):
     """Run each line that starts with $, and compare what it prints. ... stands for anything."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -52,7 +56,7 @@ def test_page_examples(page, tmp_path, monkeypatch):
     names, missing = {}, set()
     for kind, words, language, text in BLOCK.findall(page.read_text("utf-8")):
         needs = words.split() if kind == "needs" else []
-        if absent := {n for n in needs if not (importlib.util.find_spec(n) or shutil.which(n))}:
+        if absent := {n for n in needs if not installed(n)}:
             missing |= absent
         elif kind == "file":
             Path(words).write_text(text)

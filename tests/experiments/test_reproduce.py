@@ -7,7 +7,7 @@ import pytest
 import texref
 from tests.support import save
 from texref.data.geometry import INTERPOLATIONS, turn
-from texref.experiments import measure, splits, views
+from texref.experiments import measure, plans, splits, views
 from texref.experiments.design import APART, PAPER
 from texref.experiments.plans import EXPERIMENTS
 from texref.experiments.synthetic import PATTERNS, draw
@@ -69,10 +69,11 @@ def test_the_synthetic_patterns_differ_and_really_turn():
 
 
 @pytest.mark.parametrize("name", [n for n in EXPERIMENTS if n not in ("grid", "variants")])
-def test_an_experiment_runs_with_no_download(cli, name):
+def test_an_experiment_runs_with_no_download(cli, name, monkeypatch):
+    monkeypatch.setattr(plans, "PATTERNS", ("stripes-fine", "dots-coarse"))
     results = cli("reproduce", name, *QUICK, "--repeats", 1).json
     assert (results["seeds"], results["versions"]["texref"]) == ([0], texref.__version__)
-    assert accuracies(results["records"][0], APART)[0] > 30  # Chance is 20.
+    assert accuracies(results["records"][0], APART)[0] == 100  # Their grey levels differ.
     assert "| histogram" in Path(f"out/{name}.md").read_text("utf-8")
 
 
