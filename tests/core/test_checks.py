@@ -13,7 +13,9 @@ def test_bad_arguments_are_refused_with_advice(name, arguments, words):
         getattr(texref, name)(*arguments)
 
 
-@pytest.mark.parametrize("form", [np.ndarray.tolist, np.asfortranarray, lambda a: a.astype(">u2")])
+@pytest.mark.parametrize(
+    "form", [np.ndarray.tolist, np.asfortranarray, np.ma.array, lambda a: a.astype(">u2")]
+)
 def test_any_container_of_the_same_pixels_gives_the_same_features(form):
     image = noise(9, 12)
     for features in (texref.gf_features, texref.pbe_features):
