@@ -18,7 +18,8 @@ from texref.course.exercises import EXERCISES
 from texref.course.session import Session
 from texref.course.student_code import describe
 from texref.oracle.mistakes import MISTAKES
-from texref.oracle.operations import as_json, call
+from texref.oracle.operations import call
+from texref.oracle.values import as_json
 
 SYMPTOMS = {mistake.name: mistake.symptom for mistake in MISTAKES}
 

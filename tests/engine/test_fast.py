@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import texref
 from tests.core.bad_calls import BAD_CALLS
 from tests.support import PACKAGE, TEXREF, noise, python, run
-from texref.oracle.operations import OPERATIONS, as_json, call
+from texref.oracle.operations import OPERATIONS, call
 from texref.oracle.strategies import random_cases
+from texref.oracle.values import as_json
 from texref.pipeline.decisions import decide
 
 pytest.importorskip("numba")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from texref.oracle.conformance import cases, conform
 from texref.oracle.operations import call
+from texref.oracle.run import cases, conform
 from texref.oracle.values import as_json
 
 

@@ -6,7 +6,7 @@ from texref.oracle import assert_conforms, cases
 from texref.oracle.mistakes import MISTAKES
 from texref.oracle.model import RIGHT
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.suite.case import solved
+from texref.oracle.suite.case import reference_case
 
 
 def mistake(name):
@@ -112,7 +112,7 @@ def test_the_assertion_explains_itself():
     ],
 )
 def test_a_case_that_rounding_decides_is_unfair(operation, inputs):
-    assert solved(operation, "close", inputs).tolerances == {}
+    assert reference_case(operation, "close", inputs).tolerances == {}
 
 
 def test_the_catalogue_has_bugs_and_readings_in_every_stage():

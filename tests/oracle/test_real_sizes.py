@@ -12,13 +12,13 @@ from tests.oracle.local_port import Local, diagnosis
 from tests.regenerate.digests import core_digest
 from tests.support import SPEC
 from texref.oracle import ReferenceChangedError, assert_conforms, cases
-from texref.oracle.conformance import conform
 from texref.oracle.layouts import LAYOUTS, laid_out
 from texref.oracle.model import RIGHT, Model
+from texref.oracle.reports.failure import fields
+from texref.oracle.run import conform
 from texref.oracle.suite import real_sizes
-from texref.oracle.suite.case import solved
+from texref.oracle.suite.case import reference_case
 from texref.oracle.timing import TIMED
-from texref.oracle.verdict.report import fields
 
 
 @pytest.mark.parametrize("operation", TIMED)
@@ -237,7 +237,7 @@ def test_a_cause_is_named_and_its_look_alike_is_not(pattern, function, words, no
 def test_a_wrong_label_is_placed_among_the_samples():
     inputs = {"train": [[9], [1], [3], [2]], "labels": [7, 5, 7, 6], "query": [0], "k": 2}
     with pytest.raises(AssertionError) as failure:
-        assert_conforms(solved("knn_classify", "mine", inputs), 7)
+        assert_conforms(reference_case("knn_classify", "mine", inputs), 7)
     said = " ".join(str(failure.value).split())
     assert "label 7 first comes at rank 3 (row 2, distance 3)" in said
     assert "tied among 2 labels" in said

@@ -9,9 +9,10 @@ from typing import Any
 from texref.core.borders import MODES
 from texref.core.filters import LOW_PASS
 from texref.core.patch_energy import ENERGIES, POOLINGS
-from texref.oracle.operations import OPERATIONS, Inputs, as_json, call
+from texref.oracle.operations import OPERATIONS, Inputs, call
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.random_inputs import noise, rounded, sixteenths
+from texref.oracle.values import as_json
 
 PAPER = [[122, 103, 92], [166, 121, 93], [213, 160, 107]]
 BLOCKS = [[9, 7, 1, 3], [5, 1, 1, 7]]

@@ -13,19 +13,19 @@ from texref.cli import options as shared
 from texref.data.files import write_text
 from texref.data.folders import expand_wildcards, find_images
 from texref.data.own_files import check_target
-from texref.oracle.conformance import Run, cases, conform
+from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.image_runs import run_images
+from texref.oracle.ports import Port, python_port
 from texref.oracle.ports.process import PortError
-from texref.oracle.ports.protocol import Port, python_port
 from texref.oracle.reports import junit
 from texref.oracle.reports.data import as_data
 from texref.oracle.reports.shell import command_line
 from texref.oracle.reports.text import as_text
+from texref.oracle.run import Run, cases, conform
 from texref.oracle.suite import own_images
 from texref.oracle.suite.reference import check_reference
 from texref.oracle.suite.vectors import export_vectors
 from texref.oracle.timing import race
-from texref.oracle.verdict.diagnosis import Diagnosis
 from texref.text import printable
 
 TIMEOUT = 10

@@ -13,8 +13,8 @@ from texref.course.reports import fates, title, total
 from texref.course.scoring import Mark
 from texref.course.settings import FILE, Settings
 from texref.course.uploads import File
-from texref.oracle import frozen
-from texref.oracle.verdict.report import layout
+from texref.oracle import published
+from texref.oracle.reports.failure import format_lines
 from texref.text import table
 
 FIRST = "marked-by-texref.txt"
@@ -25,11 +25,13 @@ def as_results(marks: Sequence[Mark], files: Sequence[File]) -> str:
     """Return the text of results.json. What shows a random input waits for publication."""
     tests: list[dict[str, Any]] = []
     for mark in marks:
-        feedback = WITHHELD if mark.secret else layout(mark.feedback)
+        feedback = WITHHELD if mark.secret else format_lines(mark.feedback)
         scores = {"score": mark.marks, "max_score": mark.out_of}
         tests.append(_test(title(mark), f"{mark.summary}\n{feedback}", "visible") | scores)
     for mark in (mark for mark in marks if mark.secret):
-        tests.append(_test(f"{title(mark)}: details", layout(mark.feedback), "after_published"))
+        tests.append(
+            _test(f"{title(mark)}: details", format_lines(mark.feedback), "after_published")
+        )
     listing = table(["file", ""], fates(files, marks).items(), left=2)
     head = {"output": f"Marked by texref.\n\n{listing}", "output_format": "text"}
     rest = {"score": total(marks), "stdout_visibility": "hidden", "tests": tests}
@@ -50,7 +52,7 @@ def as_bundle(settings: Settings, seed: int) -> bytes:
     for path in sorted(package.rglob("*")):
         if path.is_file() and "__pycache__" not in path.parts:
             contents[path.relative_to(package.parent).as_posix()] = path.read_bytes()
-    for path in sorted(frozen.FOLDER.glob("*.json")):  # In a checkout, they lie outside it.
+    for path in sorted(published.FOLDER.glob("*.json")):  # In a checkout, they lie outside it.
         contents[f"texref/oracle/vectors/{path.name}"] = path.read_bytes()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as bundle:

@@ -10,7 +10,7 @@ from texref.course.reports import as_text
 from texref.course.scoring import NOT_STARTED
 from texref.course.settings import Settings
 from texref.course.uploads import File
-from texref.oracle.verdict.report import layout
+from texref.oracle.reports.failure import format_lines
 
 __all__ = ["Checker", "filter_pair", "subject"]
 
@@ -45,7 +45,7 @@ class Checker:
         verdict = "Right" if mark.share == 1 else "Not yet"
         print(f"{verdict}: {mark.marks:g} of {mark.out_of:g} marks ({mark.summary})")
         if mark.feedback:
-            print(layout(mark.feedback))
+            print(format_lines(mark.feedback))
 
 
 def _remember(run: Any) -> None:

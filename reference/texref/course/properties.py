@@ -15,7 +15,8 @@ from texref.course.exercises import EXERCISES
 from texref.course.steps import Budget, OutOfSteps
 from texref.course.student_code import describe
 from texref.oracle.mistakes import MISTAKES, Mistake
-from texref.oracle.operations import OPERATIONS, as_json
+from texref.oracle.operations import OPERATIONS
+from texref.oracle.values import as_json
 
 EXAMPLES = 50
 FEWEST_INPUTS = 8  # Different ones, that a test must give to a function.

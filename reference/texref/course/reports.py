@@ -7,7 +7,7 @@ from texref.course.download import Student
 from texref.course.exercises import module_name, number_of
 from texref.course.scoring import NOT_STARTED, Mark
 from texref.course.uploads import File
-from texref.oracle.verdict.report import layout
+from texref.oracle.reports.failure import format_lines
 from texref.text import csv_line, printable, table
 
 BOM = "\ufeff"  # Without it, Excel reads UTF-8 in the system's code page.
@@ -31,7 +31,7 @@ def title(mark: Mark) -> str:
 
 def as_text(marks: Sequence[Mark]) -> str:
     """Return the feedback, then the table of marks."""
-    sections = [f"{title(mark)}\n{layout(mark.feedback)}" for mark in marks if mark.feedback]
+    sections = [f"{title(mark)}\n{format_lines(mark.feedback)}" for mark in marks if mark.feedback]
     rows = [
         [f"{number_of(m.part):2} {m.part}", f"{m.marks:4g} / {m.out_of:g}", m.summary]
         for m in marks

@@ -11,12 +11,12 @@ from texref.course.exercises import FAST, PORTED
 from texref.course.properties import enough, mistakes_for
 from texref.course.session import SMALL_INPUT, Session
 from texref.oracle import cases
+from texref.oracle.diagnosis import diagnose
+from texref.oracle.outcomes import Outcome, Status
 from texref.oracle.ports.process import PortError
-from texref.oracle.suite.case import Case, solved
-from texref.oracle.suite.random_inputs import Maker, noise
-from texref.oracle.verdict.diagnosis import diagnose
-from texref.oracle.verdict.outcomes import Outcome, Status
-from texref.oracle.verdict.report import show_inputs
+from texref.oracle.reports.failure import format_inputs
+from texref.oracle.suite.case import Case, reference_case
+from texref.oracle.suite.random_inputs import RandomInputs, noise
 
 RANDOM_CASES = 25
 RANDOM_FOR_HALF = 2  # Enough to tell memorised answers. With more, the seed's luck would decide.
@@ -119,7 +119,7 @@ def _feedback(outcomes: list[Outcome], refusal: str) -> tuple[Lines, bool]:
     """Show a small input that fails, and a random one only if no published one does."""
     failures = [outcome for outcome in outcomes if outcome.failed]
     shown = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
-    lines = [("input", show_inputs(shown.case)), ("problem", shown.message)]
+    lines = [("input", format_inputs(shown.case)), ("problem", shown.message)]
     if shown.status == Status.WRONG and shown.result is None:
         lines.append(("hint", "nothing is returned. End with return: print only shows a value"))
     elif "NotImplementedError" not in shown.message:
@@ -135,7 +135,7 @@ def _for_speed(mark: Mark, session: Session, name: str) -> Mark:
     for case in _measured_cases(name):
         outcome = session.put(case)
         if outcome.failed and mark.share == 1:
-            lines = [("input", show_inputs(case)), ("problem", outcome.message)]
+            lines = [("input", format_inputs(case)), ("problem", outcome.message)]
             mark = Mark(0.5, mark.summary, lines)
         # Code that fails at once must not pass for fast.
         worst = max(worst, session.steps / case.size if not outcome.failed else 0)
@@ -158,8 +158,8 @@ def _fixed_cases(name: str) -> list[Case]:
 
 @cache
 def _random_cases(name: str, seed: int) -> list[Case]:
-    maker = Maker(Random(f"{seed} {name}").randint, large=False)
-    drawn = (solved(name, "random", maker.inputs(name)) for _ in range(RANDOM_CASES))
+    maker = RandomInputs(Random(f"{seed} {name}").randint, large=False)
+    drawn = (reference_case(name, "random", maker.inputs(name)) for _ in range(RANDOM_CASES))
     return [case for case in drawn if "float64" in case.tolerances]
 
 
@@ -170,4 +170,4 @@ def _measured_cases(name: str) -> list[Case]:
         other = {"wavelet": "db2", "level": 1, "pooling": "ranked", "energy": "rms"}
         options = [{"percent": 100}, {"percent": 100, "patch": 3, **other}]
     image = noise(MEASURED_SIDE, MEASURED_SIDE)
-    return [solved(name, "measured", {"image": image, **each}) for each in options]
+    return [reference_case(name, "measured", {"image": image, **each}) for each in options]

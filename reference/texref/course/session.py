@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 from texref.course.uploads import File
 from texref.course.worker import EXPIRED, JOB
+from texref.oracle.outcomes import Outcome, Status, judge
+from texref.oracle.ports import Port, python_command
 from texref.oracle.ports.process import HangError, PortError
-from texref.oracle.ports.protocol import Port, python_command
 from texref.oracle.suite.case import Case
-from texref.oracle.verdict.outcomes import Outcome, Status, judge
 
 STEPS, STEPS_PER_VALUE = 10_000_000, 1000  # For one call: room for a bubble sort, and worse.
 STEPS_AFTER_A_STOP = 250_000

@@ -25,8 +25,9 @@ from texref.course.properties import Hunt, tests_in
 from texref.course.steps import Budget, OutOfSteps
 from texref.course.student_code import Program, describe
 from texref.course.uploads import File
-from texref.oracle.operations import Inputs, as_json, call
+from texref.oracle.operations import Inputs, call
 from texref.oracle.ports.python_server import Answer, serve
+from texref.oracle.values import as_json
 
 JOB = "job.pickle"
 EXPIRED = "timer expired"  # As the system describes its own signal.

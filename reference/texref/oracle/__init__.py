@@ -10,8 +10,8 @@
 """
 
 from texref.oracle.assertion import assert_conforms
-from texref.oracle.conformance import cases
-from texref.oracle.frozen import ReferenceChangedError
+from texref.oracle.published import ReferenceChangedError
+from texref.oracle.run import cases
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.own_images import image_case
 from texref.oracle.suite.reference import check_reference

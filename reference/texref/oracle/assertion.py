@@ -3,12 +3,12 @@
 from typing import Any
 
 from texref.core.checks import as_choice
+from texref.oracle.diagnosis import diagnose
+from texref.oracle.outcomes import judge
+from texref.oracle.reports.failure import fields, format_lines
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.tolerances import UNITS
 from texref.oracle.values import as_json
-from texref.oracle.verdict.diagnosis import diagnose
-from texref.oracle.verdict.outcomes import judge
-from texref.oracle.verdict.report import fields, layout
 from texref.text import printable
 
 
@@ -22,6 +22,6 @@ def assert_conforms(case: Case, result: Any, precision: str = "float64") -> floa
         raise ValueError(f"{case} is not fair in {precision}: use cases(precision={precision!r})")
     outcome = judge(case, {"result": as_json(result, case.arrays)}, precision)
     if outcome.failed:
-        details = layout(fields(diagnose([outcome], precision)))
+        details = format_lines(fields(diagnose([outcome], precision)))
         raise AssertionError(f"{printable(outcome.message)}\n{details}")
     return outcome.share

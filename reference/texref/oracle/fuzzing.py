@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from random import Random
 
-from texref.oracle.ports.protocol import Port
+from texref.oracle.ports import Port
 from texref.oracle.strategies import (
     random_cases,
 )  # First, for its message if there is no Hypothesis.
@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, Phase, find, settings
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
-from texref.oracle.verdict.outcomes import Outcome, Status, put
+from texref.oracle.outcomes import Outcome, Status, put
 
 SHRINKING_SECONDS = 15.0
 

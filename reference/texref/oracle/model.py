@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from texref.oracle.frozen import low_pass
+from texref.oracle.published import low_pass
 
 Array = NDArray[Any]
 KEY_SCALE = 2.0**20

@@ -9,7 +9,7 @@ import numpy as np
 import texref
 from texref.oracle.layouts import laid_out
 from texref.oracle.model import RIGHT, Model
-from texref.oracle.values import as_json as as_json
+from texref.oracle.values import as_json
 
 SPEC_VERSION = "1.0"
 PROTOCOL_VERSION = 1
@@ -35,7 +35,7 @@ CLAUSES = {
     "euclidean_distance": ("6.1",),
     "knn_classify": ("6.2", "6.3"),
 }
-STEPS = {
+STAGES = {
     "gf_operator": ("gf_add",),
     "gf_features": ("gf_operator", "histogram", "normalized_cumulative"),
     "wavedec2": ("dwt",),
@@ -53,7 +53,7 @@ DEFAULTS = {
 
 def builds_on(operation: str, earlier: str) -> bool:
     """Tell whether the specification makes one operation out of another."""
-    return any(step == earlier or builds_on(step, earlier) for step in STEPS.get(operation, ()))
+    return any(step == earlier or builds_on(step, earlier) for step in STAGES.get(operation, ()))
 
 
 def required(operation: str) -> list[str]:

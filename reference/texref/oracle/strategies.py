@@ -13,14 +13,14 @@ except ImportError as error:
 from texref.core.arrays import Bytes
 from texref.core.checks import as_choice
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.suite.case import Case, solved
-from texref.oracle.suite.random_inputs import Maker
+from texref.oracle.suite.case import Case, reference_case
+from texref.oracle.suite.random_inputs import RandomInputs
 
 
 def random_cases(operation: str, precision: str = "float64") -> st.SearchStrategy[Case]:
     """Draw valid cases, solved by the reference, that rounding cannot make a correct port fail."""
     as_choice(operation, "operation", OPERATIONS)
-    cases = _made(lambda maker: solved(operation, "random", maker.inputs(operation)))
+    cases = _made(lambda maker: reference_case(operation, "random", maker.inputs(operation)))
     return cases.filter(lambda case: case.fair(precision))
 
 
@@ -30,5 +30,5 @@ def images(least: int = 3) -> st.SearchStrategy[Bytes]:
 
 
 @st.composite
-def _made(draw: st.DrawFn, make: Callable[[Maker], Any]) -> Any:
-    return make(Maker(lambda low, high: draw(st.integers(low, high))))
+def _made(draw: st.DrawFn, make: Callable[[RandomInputs], Any]) -> Any:
+    return make(RandomInputs(lambda low, high: draw(st.integers(low, high))))

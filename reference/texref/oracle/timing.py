@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from texref.oracle.ports.protocol import Port, python_port
+from texref.oracle.outcomes import Status, put
+from texref.oracle.ports import Port, python_port
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.real_sizes import real_cases
-from texref.oracle.verdict.outcomes import Status, put
 
 TIMED = {
     "gf_operator": "large-grass-205x205",

@@ -7,9 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from texref.oracle.clues.signs import BLOCKS, Sign
+from texref.oracle.comparison import Comparison
 from texref.oracle.model import RIGHT, Array
 from texref.oracle.suite.case import Case
-from texref.oracle.verdict.comparison import Comparison
 
 TELLING_LEVELS = 8  # With fewer grey levels, many sets of counts give the same features.
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from texref.oracle.comparison import Comparison
 from texref.oracle.model import RIGHT, Array
 from texref.oracle.suite.case import Case
-from texref.oracle.verdict.comparison import Comparison
 
 
 def observed(wrong: Comparison) -> str | None:

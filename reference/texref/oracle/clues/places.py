@@ -7,8 +7,8 @@ import numpy as np
 
 from texref.oracle.clues.counts import count_signs
 from texref.oracle.clues.signs import ABSTAIN, BLOCKS, Sign
+from texref.oracle.comparison import Comparison, feature_bands
 from texref.oracle.model import RIGHT, Array
-from texref.oracle.verdict.comparison import Comparison, feature_bands
 
 THREADS = (2, 3, 4, 5, 6, 7, 8, 12, 16, 32)
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from texref.oracle.clues.signs import BLOCKS, any_of
 from texref.oracle.model import RIGHT, Array
+from texref.oracle.outcomes import Outcome, Status
 from texref.oracle.suite.case import Case
-from texref.oracle.verdict.outcomes import Outcome, Status
 
 Search = Callable[[Case], Array]
 """Returns the samples that vote."""

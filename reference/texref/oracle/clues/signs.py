@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from texref.oracle.verdict.comparison import Comparison
+from texref.oracle.comparison import Comparison
 
 AGREEMENT = 0.9  # A wrong value can be right by chance, which hides a sign now and then.
 MOST_NUMBERS = 3  # A sign that fits more block sizes than this fits by chance.

@@ -10,10 +10,10 @@ import numpy as np
 from texref.oracle.clues.observations import ranked_samples
 from texref.oracle.model import RIGHT, Array
 from texref.oracle.operations import DEFAULTS, required
+from texref.oracle.outcomes import Outcome
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.tolerances import largest
 from texref.oracle.values import arrays_in, flat, numbers
-from texref.oracle.verdict.outcomes import Outcome
 
 LEAST_FAILURES = 3  # Fewer share too much by chance, and twice as many are needed for two traits.
 SEPARATION = 0.8  # The share of the cases with a trait that must fail, if they are few.

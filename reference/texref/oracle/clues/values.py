@@ -8,12 +8,11 @@ import numpy as np
 
 from texref.oracle.clues.observations import missing_term, ranked_samples
 from texref.oracle.clues.signs import BLOCKS, Sign
+from texref.oracle.comparison import Comparison, feature_bands, shares
 from texref.oracle.model import KEY_SCALE, RIGHT, Array, Model
 from texref.oracle.operations import modelled
-from texref.oracle.suite.energy_bounds import energy_bounds
-from texref.oracle.suite.tolerances import largest
+from texref.oracle.suite.tolerances import energy_bounds, largest
 from texref.oracle.values import flat, is_number, numbers, shape
-from texref.oracle.verdict.comparison import Comparison, feature_bands, shares
 
 BITS = (32, 31, 24, 16, 15, 8)
 NOT_FINITE = "the results hold NaN or infinity: look for an overflow, 0 / 0 or unset memory"

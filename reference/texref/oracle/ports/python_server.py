@@ -16,17 +16,62 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from texref.oracle.model import Array
 from texref.oracle.operations import (
     OPERATIONS,
     PROTOCOL_VERSION,
     SPEC_VERSION,
     Inputs,
+    call,
 )
-from texref.oracle.ports.packing import pack, unpack
-from texref.oracle.ports.side_effects import Timed, Watched
-from texref.oracle.values import as_json
+from texref.oracle.ports import pack, unpack
+from texref.oracle.values import arrays_in, as_json
+
+
+class Timed(NamedTuple):
+    """A result, and the time of the port's own function alone."""
+
+    result: Any
+    seconds: float
+
+
+class Watched:
+    """One operation of a port. What is unwise but not wrong goes into ``notes``."""
+
+    def __init__(self, function: Callable[..., Any], operation: str, notes: list[str]) -> None:
+        self.function, self.operation, self.notes = function, operation, notes
+        self.frames: dict[int, Array] = {}
+        self.returned: list[Array] = []
+
+    def __call__(self, inputs: Inputs) -> Any:
+        return call(self._run if "layout" in inputs else self._refill, self.operation, inputs)
+
+    def _refill(self, *arguments: Any, **options: Any) -> Timed:
+        """Pass the last call's arrays with new contents, as a loop over video frames does."""
+        for n, new in enumerate(arguments):
+            old = self.frames.pop(n, None)
+            if isinstance(new, np.ndarray):
+                fits = old is not None and (old.shape, old.dtype) == (new.shape, new.dtype)
+                self.frames[n] = old if old is not None and fits and old.flags.writeable else new
+                self.frames[n][...] = new
+        return self._run(*(self.frames.get(n, new) for n, new in enumerate(arguments)), **options)
+
+    def _run(self, *arguments: Any, **options: Any) -> Timed:
+        given, held = ([(a, a.tobytes()) for a in arrays_in(x)] for x in (arguments, self.returned))
+        start = time.perf_counter()
+        result = self.function(*arguments, **options)
+        seconds = time.perf_counter() - start
+        if any(array.tobytes() != before for array, before in given):
+            self.notes.append(f"{self.operation} changes its arguments, unlike the reference")
+        if any(array.tobytes() != before for array, before in held):
+            self.notes.append(f"{self.operation} overwrites the array that it returned before")
+        self.returned = arrays_in(result) if self.operation != "select_coefficients" else []
+        return Timed(result, seconds)
+
 
 Answer = Callable[[Inputs], Any]
 LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
@@ -59,7 +104,7 @@ def serve(load: Callable[[], tuple[dict[str, Answer], str]], notes: Sequence[str
     try:
         answers, precision = load()
     except BaseException as error:
-        send(json.dumps(handshake | {"error": describe(error)}))
+        send(json.dumps(handshake | {"error": describe_error(error)}))
         return
     handshake["texref_arrays"] = True
     send(json.dumps(handshake | {"precision": precision, "operations": list(answers)}))
@@ -97,21 +142,38 @@ def functions_of(module: ModuleType) -> dict[str, Callable[..., Any]]:
     return {name: each for name, each in found.items() if callable(each)}
 
 
-def describe(error: BaseException) -> str:
-    """Say what was raised, and at which line of the port's own code."""
-    what = f"{type(error).__name__}: {error}"[:500]
-    if isinstance(error, SyntaxError):
-        where = f"{Path(error.filename or '').name}, line {error.lineno}"
-        return f"{type(error).__name__}: {error.msg} ({where})"
-    if isinstance(error, SystemExit):
+def _port_line(file: str, line: int) -> str | None:
+    path = Path(file)
+    if path.is_file() and not any(map(path.is_relative_to, LIBRARIES)):
+        return f"({path.name}, line {line})"
+    return None
+
+
+def describe_error(
+    error: BaseException,
+    locate: Callable[[str, int], str | None] = _port_line,
+    summary: str | None = None,
+) -> str:
+    """Say what was raised, and at which line of the code that is being checked.
+
+    ``locate`` turns a file and a line into words, or into None for a file of someone else's.
+    A ``summary`` replaces the error's own type and message.
+    """
+    places = [
+        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    what = f"{type(error).__name__}: {error}"[:400].removesuffix(": ")
+    if isinstance(error, SyntaxError) and error.filename:
+        what = f"{type(error).__name__}: {error.msg}"
+        places.append((error.filename, error.lineno or 1))
+    elif isinstance(error, SystemExit):
         what = "it called exit(); return a value instead"
-    if isinstance(error, EOFError):
+    elif isinstance(error, EOFError):
         what = "it called input(), but nobody is there to type; use the arguments"
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        file = Path(frame.filename)
-        if file.is_file() and not any(map(file.is_relative_to, LIBRARIES)):
-            return f"{what} ({file.name}, line {frame.lineno})"
-    return what
+    for file, line in reversed(places):
+        if where := locate(file, line):
+            return f"{summary or what} {where}"
+    return summary or what
 
 
 def _attempt(answer: Answer, inputs: Inputs, packed: bool) -> dict[str, Any]:
@@ -125,9 +187,9 @@ def _attempt(answer: Answer, inputs: Inputs, packed: bool) -> dict[str, Any]:
     except NotImplementedError:
         return {"unsupported": True}
     except (ValueError, TypeError) as error:
-        return {"invalid": describe(error)}
+        return {"invalid": describe_error(error)}
     except BaseException as error:
-        return {"error": describe(error)}
+        return {"error": describe_error(error)}
 
 
 def _load_port(name: str, notes: list[str]) -> tuple[dict[str, Answer], str]:

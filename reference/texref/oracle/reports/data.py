@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from texref.oracle.conformance import Run, tally
+from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.operations import SPEC_VERSION
 from texref.oracle.reports import summary
+from texref.oracle.reports.failure import advice
 from texref.oracle.reports.text import Replay
+from texref.oracle.run import Run, tally
 from texref.oracle.timing import Timing
 from texref.oracle.values import as_json
-from texref.oracle.verdict.diagnosis import Diagnosis
-from texref.oracle.verdict.report import advice
 
 LARGEST_SHOWN = 100_000  # Values of a failing input. A larger one is named by its id alone.
 

@@ -2,11 +2,11 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from texref.oracle.conformance import Run
 from texref.oracle.image_runs import Checked
+from texref.oracle.outcomes import FAILURES, Outcome, Status
+from texref.oracle.reports.failure import fields, format_lines
 from texref.oracle.reports.summary import NOTHING
-from texref.oracle.verdict.outcomes import FAILURES, Outcome, Status
-from texref.oracle.verdict.report import fields, layout
+from texref.oracle.run import Run
 from texref.text import printable
 
 COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -18,7 +18,7 @@ def as_junit(run: Run) -> str:
     for operation, outcomes in run.outcomes.items():
         suite, found = SubElement(root, "testsuite", name=operation), run.diagnoses.get(operation)
         for each in outcomes:
-            details = layout(fields(found)) if found and each is found.smallest else None
+            details = format_lines(fields(found)) if found and each is found.smallest else None
             _add(suite, each.case.name, each, each.seconds, details)
         for check in (each for each in run.image_checks if each.operation == operation):
             _add(suite, check.file, check)

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from texref.oracle.conformance import Run
 from texref.oracle.image_runs import Checked
+from texref.oracle.outcomes import FAILURES, Status
+from texref.oracle.run import Run
 from texref.oracle.suite.case import Case
 from texref.oracle.values import sides
-from texref.oracle.verdict.outcomes import FAILURES, Status
 from texref.text import counted, some_of
 
 JUDGED = (Status.PASSED, *FAILURES)

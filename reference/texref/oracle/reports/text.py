@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 
-from texref.oracle.conformance import Run, tally
+from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.image_runs import Checked
 from texref.oracle.operations import SPEC_VERSION, builds_on
+from texref.oracle.outcomes import FAILURES, Status
 from texref.oracle.reports import summary
+from texref.oracle.reports.failure import fields, format_lines
+from texref.oracle.run import Run, tally
 from texref.oracle.values import sides
-from texref.oracle.verdict.diagnosis import Diagnosis
-from texref.oracle.verdict.outcomes import FAILURES, Status
-from texref.oracle.verdict.report import fields, layout
 from texref.text import counted, printable, some_of, table
 
 Replay = Callable[[Diagnosis], str]
@@ -61,12 +61,12 @@ def _failure(run: Run, operation: str, replay: Replay) -> str:
         head = (
             f"FAIL {operation}: {failed}. Mend {diagnosis.earliest} first, where the fault begins."
         )
-        return "\n".join([head, *[layout(images)] * bool(files)])
+        return "\n".join([head, *[format_lines(images)] * bool(files)])
     lines = fields(diagnosis) + images
     if steps := [name for name in run.diagnoses if builds_on(operation, name)]:
         lines.append(("first", f"mend {', '.join(steps)}, which this builds on"))
     lines.append(("replay", replay(diagnosis)))
-    return f"FAIL {operation}: {failed}. The smallest:\n{layout(lines)}"
+    return f"FAIL {operation}: {failed}. The smallest:\n{format_lines(lines)}"
 
 
 def _images(run: Run) -> Iterator[str]:

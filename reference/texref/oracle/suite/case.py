@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from texref.oracle.operations import CLAUSES, DEFAULTS, Inputs, call, required
-from texref.oracle.suite.energy_bounds import Bounds, energy_bounds
 from texref.oracle.suite.reference import live_answer
-from texref.oracle.suite.tolerances import UNITS, fits, tolerance
+from texref.oracle.suite.tolerances import UNITS, Bounds, energy_bounds, fits, tolerance
 from texref.oracle.values import arrays_in, as_json, flat, numbers, shape
 
 
@@ -127,6 +126,6 @@ class Case:
         return as_json(call(function, self.operation, self.request), self.arrays)
 
 
-def solved(operation: str, name: str, inputs: Inputs) -> Case:
+def reference_case(operation: str, name: str, inputs: Inputs) -> Case:
     """Make a case with the reference's answer, or raise ``ReferenceChangedError``."""
     return Case(operation, name, inputs, live_answer(operation, inputs))

@@ -4,9 +4,10 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from texref.oracle.frozen import low_pass
 from texref.oracle.model import RIGHT
-from texref.oracle.operations import ENERGIES, MODES, POOLINGS, Inputs, as_json
+from texref.oracle.operations import ENERGIES, MODES, POOLINGS, Inputs
+from texref.oracle.published import low_pass
+from texref.oracle.values import as_json
 
 Choice = TypeVar("Choice")
 Draw = Callable[[int, int], int]
@@ -27,7 +28,7 @@ def sixteenths(matrix: list[list[int]]) -> list[list[float]]:
     return [[value / 16 for value in row] for row in matrix]
 
 
-class Maker:
+class RandomInputs:
     """Draws valid inputs. ``large`` lets sizes go up to the ``EDGES``."""
 
     def __init__(self, draw: Draw, large: bool = True) -> None:

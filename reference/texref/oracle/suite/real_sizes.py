@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from texref.oracle.frozen import changed
 from texref.oracle.layouts import LAYOUTS
 from texref.oracle.operations import modelled
+from texref.oracle.published import changed
 from texref.oracle.suite import image_plans, neighbour_plans, wavelet_plans
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.plan import LAYOUT, Plan

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from texref.oracle.frozen import changed, published
 from texref.oracle.model import RIGHT
-from texref.oracle.operations import OPERATIONS, Inputs, as_json, call
+from texref.oracle.operations import OPERATIONS, Inputs, call
+from texref.oracle.published import changed, published
 from texref.oracle.suite.tolerances import tolerance
-from texref.oracle.values import numbers, shape
+from texref.oracle.values import as_json, numbers, shape
 
 LARGEST_CHECKED = 5000  # Values in an input. The plain loops are slow on the few larger ones.
 

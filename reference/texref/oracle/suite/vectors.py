@@ -5,8 +5,8 @@ from pathlib import Path
 
 from texref.data.files import PathLike, write_text
 from texref.data.own_files import check_target
-from texref.oracle.frozen import FOLDER, published
 from texref.oracle.operations import OPERATIONS
+from texref.oracle.published import FOLDER, published
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.tolerances import UNITS
 

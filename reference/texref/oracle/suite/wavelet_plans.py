@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from texref.oracle.frozen import low_pass
 from texref.oracle.model import RIGHT, Array
 from texref.oracle.operations import ENERGIES, MODES, POOLINGS
+from texref.oracle.published import low_pass
 from texref.oracle.suite import pictures
 from texref.oracle.suite import plan as why
 from texref.oracle.suite.image_plans import thin, varied_images

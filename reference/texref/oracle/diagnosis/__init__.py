@@ -13,14 +13,20 @@ from texref.oracle.clues.searches import search_clue
 from texref.oracle.clues.signs import shared_sign
 from texref.oracle.clues.traits import input_clue, size_clue
 from texref.oracle.clues.values import value_signs
+from texref.oracle.comparison import Comparison
+from texref.oracle.diagnosis.experiments import (
+    ERRATIC,
+    afresh,
+    alike,
+    first_failing_stage,
+    layout_clue,
+    state_clue,
+)
+from texref.oracle.diagnosis.suspects import suspect
 from texref.oracle.mistakes import Mistake
-from texref.oracle.ports.protocol import Port
+from texref.oracle.outcomes import Outcome, Status
+from texref.oracle.ports import Port
 from texref.oracle.suite.plan import FRAMES, ODD_FRAME, PAPERS
-from texref.oracle.verdict.comparison import Comparison
-from texref.oracle.verdict.experiments import ERRATIC, afresh, alike, layout_clue, state_clue
-from texref.oracle.verdict.outcomes import Outcome, Status
-from texref.oracle.verdict.stages import first_failing_stage
-from texref.oracle.verdict.suspects import suspect
 
 FOCUS = 0.5  # The share of the failures that the purposes shown must hold.
 MOST_PURPOSES = 5  # If cases of more kinds fail, the commonest kind is only the largest.

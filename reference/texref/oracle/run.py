@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
 
+from texref.oracle.diagnosis import Diagnosis, diagnose
 from texref.oracle.image_runs import Checked, ImageRun
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.ports.protocol import Port
+from texref.oracle.outcomes import FAILURES, Outcome, Status, put_all, revisit
+from texref.oracle.ports import Port
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.real_sizes import real_cases
 from texref.oracle.suite.vectors import vector_cases
 from texref.oracle.timing import Timing
-from texref.oracle.verdict.diagnosis import Diagnosis, diagnose
-from texref.oracle.verdict.outcomes import FAILURES, Outcome, Status, put_all, revisit
 
 COUNTED = ("passed", "failed", "unsupported", "left out", "lenient", "not run")
 

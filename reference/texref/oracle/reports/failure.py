@@ -4,17 +4,17 @@ import json
 import textwrap
 from typing import Any
 
+from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.layouts import LAYOUTS
 from texref.oracle.mistakes import Mistake
 from texref.oracle.operations import PARAMETERS
+from texref.oracle.outcomes import Status
 from texref.oracle.suite.case import Case
 from texref.oracle.values import arrays_in, as_json, flat, shape, sides
-from texref.oracle.verdict.diagnosis import Diagnosis
-from texref.oracle.verdict.outcomes import Status
 from texref.text import printable, some_of
 
 
-def show_inputs(case: Case, longest: int = 300) -> str:
+def format_inputs(case: Case, longest: int = 300) -> str:
     """Write a case's arguments as in a call, with long arrays cut short."""
     names = [name for name in PARAMETERS[case.operation] if name in case.inputs]
     return ", ".join(f"{name}={_show(case.inputs[name], longest)}" for name in names)
@@ -23,7 +23,7 @@ def show_inputs(case: Case, longest: int = 300) -> str:
 def fields(diagnosis: Diagnosis) -> list[tuple[str, str]]:
     """Return the titled lines of a diagnosis."""
     smallest, stage, mistake = diagnosis.smallest, diagnosis.stage, diagnosis.mistake
-    lines = [("case", smallest.case.id), ("input", show_inputs(smallest.case))]
+    lines = [("case", smallest.case.id), ("input", format_inputs(smallest.case))]
     if smallest.case.layout:
         lines.append(("layout", LAYOUTS[smallest.case.layout].words))
     lines.append(("difference" if smallest.status == Status.WRONG else "error", smallest.message))
@@ -31,7 +31,7 @@ def fields(diagnosis: Diagnosis) -> list[tuple[str, str]]:
         lines.append(("observed", diagnosis.extent))
     if stage:
         lines.append(("stage", f"{stage.case.operation} is the first to differ: {stage.message}"))
-        lines.append(("its input", show_inputs(stage.case)))
+        lines.append(("its input", format_inputs(stage.case)))
     elif diagnosis.earliest != smallest.case.operation:
         lines.append(("stage", f"{diagnosis.earliest}, to judge by the mistake"))
     lines.append(("clause", ", ".join(diagnosis.clauses)))
@@ -42,7 +42,7 @@ def fields(diagnosis: Diagnosis) -> list[tuple[str, str]]:
     return lines + [("also fail", some_of(diagnosis.others, 6))] * bool(diagnosis.others)
 
 
-def layout(lines: list[tuple[str, str]]) -> str:
+def format_lines(lines: list[tuple[str, str]]) -> str:
     """Indent titled lines. A command stays on one line, to be copied."""
     result = []
     for title, text in lines:

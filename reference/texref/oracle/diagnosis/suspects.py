@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from texref.oracle.clues.searches import as_large
+from texref.oracle.comparison import Comparison
 from texref.oracle.mistakes import MISTAKES, Mistake
 from texref.oracle.operations import modelled
+from texref.oracle.outcomes import Outcome, Status
 from texref.oracle.values import flat
-from texref.oracle.verdict.comparison import Comparison
-from texref.oracle.verdict.outcomes import Outcome, Status
 
 LARGEST_PASS = 5000  # Values. Larger cases that passed are too slow to run for every suspect.
 TELLING = 20  # So many values do not match by chance.

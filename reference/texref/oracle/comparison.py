@@ -10,7 +10,7 @@ import numpy as np
 
 from texref.oracle.model import RIGHT, Array, all_bands
 from texref.oracle.suite.case import Case
-from texref.oracle.suite.energy_bounds import Bounds
+from texref.oracle.suite.tolerances import Bounds
 from texref.oracle.values import is_number, shape, sides
 
 

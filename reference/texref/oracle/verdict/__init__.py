@@ -1,1 +1,0 @@
-"""Judging a port's answers, and saying why they are wrong."""
