@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
+from sklearn.utils import estimator_checks
 
 from texref.sklearn import TextureClassifier, TextureFeatures
 
@@ -43,6 +44,7 @@ def test_the_classifier_is_train_and_classify(folders):
     model = TextureClassifier("pbe", percent=10).fit(files, [file.parent.name for file in files])
     expected = texref.train(folders / "train", "pbe", percent=10)
     assert np.array_equal(model.database_.features, expected.features)
+    assert texref.evaluate(model.database_, folders / "train").accuracy == 1
     assert repr(model) == "TextureClassifier(method='pbe', percent=10)"
 
 
@@ -50,6 +52,32 @@ def test_searches_and_parallel_folds():
     search = GridSearchCV(TextureClassifier("pswt"), {"level": [1, 2], "k": [1, 3]}, cv=2)
     assert search.fit(SHADES, NAMES).best_estimator_.database_.recipe.parameters["level"] == 1
     assert cross_val_score(TextureClassifier(), SHADES, NAMES, cv=2, n_jobs=2).tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("missing", [np.nan, np.datetime64("NaT")])
+def test_a_missing_label_is_no_class(missing):
+    with pytest.raises(ValueError, match=r"label 7 is Na., a missing value|label 7 is nan"):
+        TextureClassifier().fit(SHADES, [*NAMES[:7], missing])
+
+
+def test_the_columns_have_names():
+    model = make_pipeline(TextureFeatures("pswt", level=1)).set_output(transform="default")
+    assert model.fit(SHADES).get_feature_names_out().tolist() == [f"pswt{n}" for n in range(4)]
+
+
+# The other checks feed rows of numbers, which are no images.
+CHECKS = [
+    "check_estimator_cloneable", "check_estimator_repr", "check_get_params_invariance",
+    "check_set_params", "check_no_attributes_set_in_init", "check_mixin_order",
+    "check_parameters_default_constructible", "check_do_not_raise_errors_in_init_or_set_params",
+    "check_estimator_tags_renamed", "check_valid_tag_types", "check_estimators_unfitted",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("kind", [TextureClassifier, TextureFeatures])
+def test_scikit_learns_own_checks(kind, check):
+    getattr(estimator_checks, check)(kind.__name__, kind())
 
 
 def test_mistakes(folders):

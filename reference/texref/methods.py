@@ -26,6 +26,9 @@ from texref.core.patch_energy import ENERGIES, POOLINGS, pbe_features
 
 LARGEST_TILE = 8192
 
+Rule = Callable[[list[Floats]], Callable[[Floats], int]]
+"""A rule takes the training rows of each class, and returns a function from a query to a class."""
+
 
 @dataclass(frozen=True)
 class Method:
@@ -39,8 +42,8 @@ class Method:
     """Whether the vector's length depends on the image's size."""
     scaled: bool = False
     """Whether features are divided by their deviations over the training set."""
-    rule: Callable[[list[Floats], Floats], list[int]] | None = None
-    """A rule to use instead of KNN: from each class's rows and the queries to class numbers."""
+    rule: Rule | None = None
+    """The rule that decides a class, if it is not KNN."""
     fewest_rows: int = 1
     """How many different training rows of each class that rule needs."""
     in_format_1: Mapping[str, Any] = field(default_factory=dict)
@@ -154,5 +157,8 @@ class Recipe:
 
     def __str__(self) -> str:
         words = [self.method, *(f"{name} {value}" for name, value in self.parameters.items())]
-        words += [f"tiles of {self.tile}"] * bool(self.tile) + ["rescaled copies"] * self.rescaled
+        if self.tile:
+            words.append(f"tiles of {self.tile}")
+        if self.rescaled:
+            words.append("rescaled copies")
         return ", ".join(words)

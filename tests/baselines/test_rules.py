@@ -10,6 +10,10 @@ from texref.baselines.tswt import tswt_rule
 RULES = [(tswt_rule, 2), (regression_rule, 3)]
 
 
+def decide(rule, classes, queries):
+    return list(map(rule(classes), queries))
+
+
 def cloud(seed, count, channels=20):
     """Rows that share a class's profile, each at its own contrast and with 2% of noise."""
     random = np.random.default_rng(seed)
@@ -21,7 +25,7 @@ def test_tswt_weights_by_each_classs_variance():
     tight, loose = (np.tile([[low] * 4, [high] * 4], (50, 1)) for low, high in ((9, 11), (10, 30)))
     # 12 is fewer deviations from the loose class, yet likelier in the tight one. 14.5 is nearer
     # to the tight class's mean, yet likelier in the loose one.
-    assert tswt_rule([tight, loose], np.array([[12.0] * 4, [14.5] * 4])) == [0, 1]
+    assert decide(tswt_rule, [tight, loose], np.array([[12.0] * 4, [14.5] * 4])) == [0, 1]
 
 
 @pytest.mark.parametrize(("rule", "fewest"), RULES)
@@ -29,7 +33,7 @@ def test_a_class_with_the_fewest_rows_is_found_beside_large_ones(rule, fewest):
     clouds = [cloud(seed, 60) for seed in range(4)]
     classes = [rows[:count] for rows, count in zip(clouds, (40, fewest, 40, fewest), strict=True)]
     for number, rows in enumerate(clouds):
-        assert rule(classes, rows[40:]).count(number) >= 16  # Of 20. Chance is 5.
+        assert decide(rule, classes, rows[40:]).count(number) >= 16  # Of 20. Chance is 5.
 
 
 @pytest.mark.parametrize("rule", [tswt_rule, regression_rule])
@@ -40,7 +44,7 @@ def test_a_channel_with_no_spread_does_not_reject_its_class(rule, steady):
     for number in steady:
         classes[number][:, 0] = 20
     queries[:, 0] = 20.001
-    assert rule(classes, queries) == [0] * 10
+    assert decide(rule, classes, queries) == [0] * 10
 
 
 def test_regression_lines_agree_with_numpy():
@@ -60,9 +64,12 @@ def test_regression_ranks_its_lines_by_correlation():
 def test_regression_follows_the_line_not_the_nearest_sample():
     x, wobble = np.arange(1.0, 7), np.array([0.1, -0.1] * 3)
     steep, shallow = np.c_[x, 2 * x + wobble], np.c_[x + 47, x + 94 + wobble]
-    assert regression_rule([shallow, steep], np.array([[20.0, 40.0], [2.0, 49.0]])) == [1, 0]
+    assert decide(regression_rule, [shallow, steep], np.array([[20.0, 40.0], [2.0, 49.0]])) == [
+        1,
+        0,
+    ]
     with pytest.raises(ValueError, match="3 or more training samples"):
-        regression_rule([steep[:2]], steep)
+        regression_rule([steep[:2]])
 
 
 def test_regression_widens_its_tolerance_only_where_held_out_rows_need_it():

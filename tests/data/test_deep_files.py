@@ -96,12 +96,51 @@ def test_a_tiff_in_any_compression(tmp_path, check, packing):
     check(tmp_path / "a.tif", expected, packing in ("zlib", "packbits", "jpeg"))
 
 
-def test_the_luma_of_a_ycbcr_tiff(tmp_path, check):
+def test_a_ycbcr_tiff_is_read_only_if_compressed(tmp_path, check):
     values = np.dstack([PICTURE, OPAQUE // 2 + 1, OPAQUE // 2 + 1])
-    for packing in (None, "lzw"):
-        options = {"photometric": "ycbcr", "subsampling": (1, 1), "compression": packing}
-        tifffile.imwrite(tmp_path / "a.tif", values, **options)
-        check(tmp_path / "a.tif", PICTURE, listed=bool(packing))
+    options = {"photometric": "ycbcr", "subsampling": (1, 1)}
+    tifffile.imwrite(tmp_path / "a.tif", values, compression="lzw", **options)
+    check(tmp_path / "a.tif", PICTURE, listed=True)
+    for samples in (values, widened(values, "u2")[0]):
+        tifffile.imwrite(tmp_path / "a.tif", samples, **options)
+        with pytest.raises(ImageError, match=r"YCbCr\. Save it as"):
+            read_image(tmp_path / "a.tif")
+
+
+def jp2_with_box(path, samples, kind, content):
+    """Write a JPEG 2000 file with one more box in its header (ISO 15444-1, I.5.3)."""
+    options = {"codecformat": "jp2", "reversible": True, "planar": False, "mct": False}
+    data = imagecodecs.jpeg2k_encode(np.ascontiguousarray(samples), **options)
+    start = data.index(b"jp2h") - 4
+    end = start + int.from_bytes(data[start : start + 4])
+    box = (8 + len(content)).to_bytes(4) + kind + content
+    header = (end - start + len(box)).to_bytes(4) + data[start + 4 : end] + box
+    path.write_bytes(data[:start] + header + data[end:])
+    return path
+
+
+def test_jpeg_2000_may_store_its_channels_in_any_order(tmp_path, check):
+    # A count, then for each channel its number, whether it is alpha, and its colour from 1.
+    orders = [
+        (RGB[..., ::-1], [3, 0, 0, 3, 1, 0, 2, 2, 0, 1]),
+        (np.dstack([OPAQUE, RGB]), [4, 0, 1, 0, 1, 0, 1, 2, 0, 2, 3, 0, 3]),
+    ]
+    for samples, numbers in orders:
+        content = np.array(numbers, ">u2").tobytes()
+        check(jp2_with_box(tmp_path / "a.jp2", samples, b"cdef", content), luma(RGB))
+
+
+def test_jpeg_2000_with_a_palette_is_refused(tmp_path):
+    palette = b"\1\0\1\7" + bytes(range(255, -1, -1))
+    with pytest.raises(ImageError, match=r"palette.*Save it as"):
+        read_image(jp2_with_box(tmp_path / "a.jp2", PICTURE, b"pclr", palette))
+
+
+def test_16_bit_colour_in_a_narrow_band_needs_its_range(tmp_path, check):
+    tifffile.imwrite(tmp_path / "a.tif", RGB.astype(np.uint16) * 2 + 29000)
+    with pytest.raises(ImageError, match=r"29000 to 29510.*--range"):
+        read_image(tmp_path / "a.tif")
+    check(tmp_path / "a.tif", luma(RGB), value_range=(29000, 29511))
 
 
 @pytest.mark.parametrize("white", [255, 65535])

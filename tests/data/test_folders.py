@@ -1,9 +1,11 @@
+import re
 from itertools import product
 
 import pytest
 
-from tests.data.trees import link, make
-from texref.data.folders import expand_wildcards, labelled_images
+from tests.data.trees import labelled_images, link, make
+from tests.support import noise, save
+from texref.data.folders import expand_wildcards
 
 
 def listing(root):
@@ -83,8 +85,8 @@ def test_a_folder_without_classes_says_how_to_give_them(tmp_path):
         ("train2017,val2017 annotations", "train2017"),
         ("train/cork,wood unlabelled", "train"),
         ("train,unseen/0,1", "train"),
-        ("lernen,pruefen/kork,holz", "lernen"),
-        ("A,B/class1,class2", "A"),
+        ("train,unseen/D1,D2", "train"),
+        ("seg_train,unseen/sample_a,sample_b", "seg_train"),
         ("fold1,fold2,fold3,fold4,fold5/cork,wood", "fold1"),
         ("unzipped/a,b", "unzipped"),
         ("unzipped/again/cork,wood", "unzipped"),
@@ -101,17 +103,14 @@ def test_splits_never_become_classes(tmp_path, shape, example):
     "shape",
     [
         "cork,wool/sample_a,sample_b,sample_c,sample_d",
-        "cork/sample_a,sample_b",
+        "cork,wool/s1,s2/near,far",
+        "MT_Crack,MT_Free/Imgs",
         "cork,wool/1,2",
         "cork,wool/train,test",
         "cork/fine,coarse wool/knitted,woven",
-        "class1,class2/day,night",
-        "cork,linen,wool/day,night",
+        "cork_images,wool_images",
         "car,train",
-        "bus,test_tube,train",
-        "bus,car,train/day,night",
-        "car,train/sample_a,sample_b",
-        "bus car train/steam,diesel",
+        "bus,car,train",
         "contest,latest,strain,terrain",
     ],
 )
@@ -120,10 +119,52 @@ def test_real_classes_may_have_subfolders_and_any_name(tmp_path, shape):
     assert list(labelled_images(tmp_path)) == sorted(path.name for path in tmp_path.iterdir())
 
 
-def test_a_pattern_overrules_the_shape(tmp_path):
-    tree(tmp_path, "cork,wool/day,night")
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("cracked,uncracked", "deck,wall"),
+        ("lernen,pruefen", "holz,kork"),
+        ("A,B", "class1,class2"),
+        ("class1,class2", "day,night"),
+        ("east,north,south,west", "cork,wood"),
+    ],
+)
+def test_a_tree_with_two_readings_gets_the_pattern_for_each(tmp_path, above, below):
+    tree(tmp_path, f"{above}/{below}")
+    with pytest.raises(ValueError, match="two ways") as refusal:
+        labelled_images(tmp_path)
+    patterns = re.findall('--pattern "(.*?)"', str(refusal.value))
+    readings = [",".join(labelled_images(tmp_path, pattern=each)) for each in patterns]
+    assert readings == [above, below]
+
+
+@pytest.mark.parametrize("shape", ["bus,test_tube,train", "car,train/day,night", "cork/s1,s2"])
+def test_a_pattern_overrules_the_names(tmp_path, shape):
+    tree(tmp_path, shape)
+    with pytest.raises(ValueError, match=r'--pattern "{class}/\*\*"'):
+        labelled_images(tmp_path)
     found = labelled_images(tmp_path, pattern="{class}/**")
-    assert {label: len(paths) for label, paths in found.items()} == {"cork": 2, "wool": 2}
+    assert list(found) == shape.split("/")[0].split(",")
+
+
+def test_a_photograph_beside_its_mask_needs_a_pattern(tmp_path):
+    make(tmp_path, "a/Imgs/x.jpg", "a/Imgs/x.png", "b/y.jpg")
+    with pytest.raises(ValueError, match="photograph and its mask") as refusal:
+        labelled_images(tmp_path)
+    patterns = re.findall('--pattern "(.*?)"', str(refusal.value))
+    found = [labelled_images(tmp_path, pattern=each)["a"] for each in patterns]
+    assert [[path.suffix for path in each] for each in found] == [
+        [".jpg"],
+        [".png"],
+        [".jpg", ".png"],
+    ]
+
+
+def test_a_wildcard_over_folders_gives_each_file_once(cli, tmp_path):
+    for n, name in enumerate(["a/1.png", "a/deep/2.png", "b/1.png", "3.png"]):
+        save(noise(4, 4, seed=n), tmp_path / "d" / name)
+    for given in (["d/**"], ["d/**/*"], ["d/**/**/*.png"], ["d", "d/a", "d/a/1.png"]):
+        assert len(cli("features", *given, "--json").json) == 4
 
 
 def test_wildcards_are_expanded_in_natural_order(tmp_path, monkeypatch):

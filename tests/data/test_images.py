@@ -147,6 +147,17 @@ AMBIGUOUS = {
         "--range.*0 16383",
         {"value_range": (0, 16383)},
     ),
+    "thermal.png": (
+        (WIDE * 2 + 29000,),
+        "29000 to 29510.*--range",
+        {"value_range": (29000, 29511)},
+    ),
+    "offset-12.tif": ((WIDE * 16 + 32768,), "--range", {"value_range": (32768, 36863)}),
+    "narrow-floats.tif": (
+        (np.float32(0.5 + PICTURE / 25500),),
+        "merge.*--range",
+        {"value_range": (0.5, 0.51)},
+    ),
     "float255.tif": ((np.float32(PICTURE),), "--range", {"value_range": (0, 255)}),
     "signed.tif": ((np.int32(PICTURE) - 128,), "--range", {"value_range": (-128, 127)}),
     "key.png": ((GREY, {"transparency": 255}), "--background", {"background": 255}),
@@ -193,6 +204,12 @@ def test_a_dark_picture_that_fades_into_highlights_is_not_ambiguous(tmp_path):
 
 def test_a_dark_picture_that_was_widened_is_not_ambiguous(tmp_path):
     assert np.array_equal(read_image(save(WIDE // 16 * 257, tmp_path / "dark.png")), PICTURE // 16)
+
+
+def test_a_pale_picture_that_was_widened_is_not_ambiguous(tmp_path):
+    pale = PICTURE // 32 + 200
+    for name, values in [("a.png", np.uint16(257) * pale), ("a.tif", np.float32(pale / 255))]:
+        assert np.array_equal(read_image(save(values, tmp_path / name)), pale)
 
 
 def test_transparency_blends_and_hides_what_is_under_it(tmp_path):

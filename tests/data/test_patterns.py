@@ -1,7 +1,6 @@
 import pytest
 
-from tests.data.trees import make
-from texref.data.folders import labelled_images
+from tests.data.trees import labelled_images, make
 from texref.data.patterns import pattern_expression
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from tests.data.trees import labelled_images
 from tests.support import noise, save
 from texref import Cutting, read_image, write_tiles
 from texref.data import tiles
-from texref.data.folders import labelled_images
 from texref.data.geometry import centred_tiles, grid, spread, turn, zoom
 
 
@@ -67,6 +67,11 @@ def test_too_many_tiles_are_refused():
         Cutting(8, 1).corners((10**4, 10**4))
 
 
+def test_only_the_tiles_that_are_cut_count_towards_the_limit():
+    parts = Cutting(8, 1, split=0.5, limit=10).corners((10**4, 10**4))
+    assert [len(corners) for corners in parts.values()] == [10, 10]
+
+
 def test_the_grid_is_centred_and_a_short_side_is_mirrored():
     image = np.arange(22, dtype=np.uint8).reshape(2, 11)
     first, second = centred_tiles(image, 4)
@@ -97,7 +102,7 @@ def test_a_second_run_does_not_cut_its_own_output(tmp_path, out):
 def test_a_limit_spreads_over_both_axes(shape):
     corners = grid(shape, 1, 1)
     for limit in range(1, len(corners) + 1):
-        kept = spread(corners, limit)
+        kept = spread(*map(range, shape), limit)
         assert len(set(kept) & set(corners)) == len(kept) == limit
         for axis, side in enumerate(shape):
             assert len({corner[axis] for corner in kept}) == min(limit, side)

@@ -2,6 +2,16 @@
 
 import pytest
 
+from texref.data.labels import Labelling, labelled_files
+
+
+def labelled_images(folder, **labelling):
+    """Return the paths of each class."""
+    classes = {}
+    for file in labelled_files(folder, Labelling(**labelling)):
+        classes.setdefault(file.label, []).append(file.path)
+    return classes
+
 
 def make(root, *names):
     for name in names:

@@ -1,7 +1,10 @@
 """Compare methods on a user's folder, and run again into the same results."""
 
 import json
+import os
+import re
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +101,7 @@ def test_a_folder_of_data_sets_is_not_a_folder_of_classes(compare):
 def test_small_classes_are_named(compare):
     finished = compare("regression", "gf")
     assert titles(finished) == ["gf"]
-    assert "regression is left out. It needs 3 or more" in finished.err
+    assert "regression is left out: regression needs 3 or more" in finished.err
     assert compare("regression").status == 1
     save(tile("gravel", 0), Path("photos/gravel/0.png"))
     assert "only one: gravel" in compare("gf").err
@@ -109,8 +112,104 @@ def test_a_copy_never_tests_its_original(compare):
     finished = compare("gf")
     assert finished.json["records"][0]["about"].startswith("8 images")
     assert "left out, as copies" in finished.err
+    save(tile("brick", 1), Path("photos/brick/resaved.bmp"))
+    assert compare("gf").json["records"][0]["about"].startswith("8 images")
     shutil.copyfile("photos/brick/0.png", "photos/grass/9.png")
-    assert "are one picture" in compare("gf").err
+    finished = compare("gf")
+    assert finished.json["records"][0]["about"].startswith("7 images")
+    assert "same pixels under different labels" in finished.err
+
+
+def test_other_files_of_the_same_names_sizes_and_times_get_their_own_result(compare):
+    for data, labels in [("sorted", NAMES * 4), ("mixed", [NAMES[0]] * 8)]:
+        for n, name in enumerate(labels):
+            path = save(tile(name, n), Path(data, "photos", NAMES[n % 2], f"{n}.bmp"))
+            os.utime(path, (0, 0))
+    assert accuracies(compare("lbp", data="sorted/photos").json["records"][0], APART) == [100] * 5
+    assert "kept from" in compare("lbp", data="sorted/photos").err
+    assert "kept from" not in compare("lbp", data="mixed/photos").err
+
+
+def lay_out_specimens(form):
+    """Each specimen has its own grey, which says nothing of its class. Return a table of them.
+
+    In the order of their greys the classes take turns, so a specimen's nearest is never its own.
+    """
+    rows = ["file,label,sample"]
+    for grey, scale, shot in product(range(4), range(2), range(2)):
+        name, specimen = NAMES[grey % 2], grey // 2
+        file = form.format(name=name, specimen=specimen, scale=scale, shot=shot, grey=grey)
+        save(np.full((8 + scale, 8 + shot), 60 * grey, np.uint8), Path("set", file))
+        rows.append(f"{file},{name},specimen {specimen}")
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("form", "more"),
+    [
+        ("{name}/s{specimen}/scale{scale}/{shot}.png", []),
+        ("{name}/s{specimen}/scale{scale}/{shot}.png", ["--labels", "two.csv"]),
+        ("MT_{name}/s{specimen}/{scale}/{shot}.png", ["--pattern", "MT_{class}/**"]),
+        ("{name}_{specimen}_{scale}{shot}.png", ["--pattern", "{class}_{sample}_*"]),
+        ("{name}/{specimen}_{scale}{shot}.png", ["--pattern", "{class}/{sample}_*"]),
+        ("{grey}{scale}{shot}.png", ["--labels", "three.csv"]),
+        ("{grey}/{scale}{shot}.png", ["--labels", "two.csv", "--columns", "1", "label"]),
+    ],
+)
+def test_a_sample_never_straddles_a_split(compare, form, more):
+    rows = lay_out_specimens(form)
+    Path("three.csv").write_text("\n".join(rows), "utf-8")
+    Path("two.csv").write_text("\n".join(row.rpartition(",")[0] for row in rows), "utf-8")
+    (record,) = compare("histogram", data="set", more=more).json["records"]
+    assert "Each of 4 samples is kept together" in record["about"]
+    assert max(accuracies(record, APART)) <= 50
+
+
+def test_a_class_with_one_sample_beside_others_with_several_is_refused(compare):
+    lay_out_specimens("{name}/s{specimen}/scale{scale}/{shot}.png")
+    shutil.rmtree("set/grass/s1")
+    finished = compare("histogram", data="set")
+    assert "only one sample, which cannot both train and test: grass" in finished.err
+    pattern = re.search('--pattern "(.*)"', finished.err)[1]
+    shutil.rmtree("set")
+    lay_out(Path("set"), "{name}/s{sample}/{n}.png")
+    (record,) = compare("gf", data="set", more=["--pattern", pattern]).json["records"]
+    assert "Each of 8 samples" in record["about"]
+
+
+def test_our_own_tiles_stay_with_their_scan_or_must_not_overlap(compare):
+    scans = [
+        save(tile(name, n), Path("scans", f"{name}.{n}.png")) for n in (0, 1) for name in NAMES
+    ]
+    texref.write_tiles(scans, "two", texref.Cutting(16, stride=8))
+    assert "Each of 4 samples" in compare("gf", data="two").json["records"][0]["about"]
+    texref.write_tiles(scans[:2], "apart", texref.Cutting(16))
+    assert "Nothing is kept together" in compare("gf", data="apart").json["records"][0]["about"]
+    texref.write_tiles(scans[:2], "overlapping", texref.Cutting(16, stride=15))
+    assert re.search("overlaps another tile.*--stride", compare("gf", data="overlapping").err)
+
+
+def test_unequal_classes_get_fairer_scores_and_every_error_is_named(compare):
+    """Every histogram is the same, so the first class wins: right for 4 images, wrong for 2."""
+    for n in range(4, 8):
+        save(tile("brick", n), Path(f"photos/brick/{n}.png"))
+    by_texture, by_grey = compare("lbp", "histogram").json["records"]
+    assert by_grey["confusions"][APART] == [["brick", "brick", 20], ["grass", "brick", 10]]
+    assert by_texture["wrong"] == []
+    assert {name for name, *_ in by_grey["wrong"]} == {f"grass/{n}.png" for n in range(4)}
+    page = PAGE.read_text("utf-8")
+    assert "| method | photos | photos: mean over classes |" in page
+    assert "| histogram | 66.7 ± 0.0 | 50.0 ± 0.0 |" in page
+    assert "| always the largest class | 66.7 ± 0.0 |" in page
+    assert "| grass/0.png | grass | brick |" in page
+
+
+def test_tiles_are_those_of_train_and_vote(compare):
+    (record,) = compare("gf", more=["--tile", 16]).json["records"]
+    assert {repeat["all"][1] for repeat in record["scores"][APART]["1"]} == {4}
+    save(tile("brick", 9)[:9, :9], Path("photos/brick/thumbnail.png"))
+    (record, _) = compare("pbe").json["records"]
+    assert record["tile"] == texref.train("photos", "pbe").recipe.tile == 16
 
 
 def test_a_tiny_image_is_named(compare):

@@ -9,7 +9,7 @@ import texref
 from tests.support import save
 from texref import METHODS
 from texref.data.geometry import INTERPOLATIONS, turn
-from texref.experiments import measure, plans, splits, views
+from texref.experiments import measure, plans, views
 from texref.experiments.design import APART, PAPER
 from texref.experiments.synthetic import PATTERNS, draw
 from texref.experiments.tables import accuracies
@@ -20,13 +20,13 @@ QUICK = ["--quick", "--method", "histogram", "--out", "out", "--json"]
 
 def pixels_used(design, samples):
     """Each scan's pixels hold their own numbers, so a tile tells where it came from."""
-    sheets = {sheet: design.sheets[sheet].make() for sheet, _ in samples}
-    return np.flatnonzero(np.bincount(np.ravel([sheets[sheet][n] for sheet, n in samples])))
+    groups = {group: design.groups[group].make() for group, _ in samples}
+    return np.flatnonzero(np.bincount(np.ravel([groups[group][n] for group, n in samples])))
 
 
 def test_only_the_papers_protocol_shares_pixels():
     scan = np.arange(640 * 640).reshape(640, 640)
-    design = splits.overlapping("one", {"a": lambda: scan}, 40, [0])
+    design = views.overlapping("one", {"a": lambda: scan}, 40, [0])
     shared = {}
     for trial in design.trials:
         assert len(set(trial.train) | set(trial.tests["all"])) == 80
@@ -51,7 +51,7 @@ def test_no_tile_holds_fill_from_outside_the_picture(interpolation):
     white = np.full((640, 640), 255, np.uint8)
     chosen = views.Views([0, 10, 45], [1.0, 2.0], interpolation)
     design = views.digital("one", {"a": lambda: white}, chosen)
-    assert {int(tile.min()) for sheet in design.sheets for tile in sheet.make()} == {255}
+    assert {int(tile.min()) for group in design.groups for tile in group.make()} == {255}
 
 
 def test_the_synthetic_patterns_differ_and_really_turn():
@@ -91,7 +91,7 @@ def test_an_experiment_runs_on_the_sample_photographs(cli, scans, name):
 
 def test_a_rival_with_its_own_rule_is_also_judged_by_nearest_neighbours(cli, scans, monkeypatch):
     """With a rule that always names the first class, only the other rows can be right."""
-    blind = replace(METHODS["histogram"], rule=lambda classes, queries: [0] * len(queries))
+    blind = replace(METHODS["histogram"], rule=lambda classes: lambda query: 0)
     monkeypatch.setitem(METHODS, "histogram", blind)
     records = cli("reproduce", "comparison", *scans, *QUICK, "--repeats", 1).json["records"]
     assert {record["title"]: accuracies(record, APART) for record in records} == {

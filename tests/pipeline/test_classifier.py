@@ -1,12 +1,16 @@
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 
 import texref
 from tests.support import noise, save
-from texref import classify, evaluate, train
+from texref import METHODS, classify, evaluate, train
+from texref.baselines.tswt import tswt_rule
 from texref.data.geometry import rescale
-from texref.pipeline import classifier
+from texref.pipeline import classifier, training
 
 
 def flat(*values, side=8):
@@ -58,6 +62,43 @@ def test_accuracy_counts_images_and_names_what_flatters_it(dark_and_light, caplo
     assert result.unknown_classes == ["new"]
     assert "1 of 4 test images are also in the database" in caplog.text
     assert "lacks these classes" in caplog.text
+
+
+def test_unequal_classes_get_fairer_scores_and_flipped_copies_are_named(cli, tmp_path):
+    for name, seed in (("a", 0), ("b", 1)):
+        save(noise(9, 9, seed=seed), tmp_path / "train" / name / "0.png")
+    flipped = noise(9, 9, seed=0)[::-1]
+    for name, image in [("a/0", flipped), ("a/1", flipped.T), ("a/2", flipped[:, ::-1])]:
+        save(image, tmp_path / "test" / f"{name}.png")
+    save(noise(9, 9, seed=0).T, tmp_path / "test" / "b" / "odd.png")
+    cli("train", "train", "-o", "db")
+    finished = cli("evaluate", "db", "test")
+    assert finished.out.splitlines()[-4:] == [
+        f"wrong: {Path('test/b/odd.png')}",
+        "accuracy: 75.0% (3 of 4 images)",
+        "mean over classes: 50.0%",
+        "always naming the largest class: 75.0%",
+    ]
+    assert "4 of 4 test images lie at distance 0" in finished.err
+    assert "mean over" not in cli("evaluate", "db", "train").out
+
+
+def test_a_rule_is_fitted_once_for_a_database_until_its_rows_change(monkeypatch):
+    fits = []
+    counting = replace(METHODS["tswt"], rule=lambda rows: fits.append(1) or tswt_rule(rows))
+    monkeypatch.setitem(METHODS, "tswt", counting)
+    rough = [noise(8, 8, seed=n) for n in range(3)]
+    database = train({"rough": rough, "smooth": [image // 16 for image in rough]}, "tswt")
+    assert [classify(database, [image])[0].label for image in rough] == ["rough"] * 3
+    assert len(fits) == 1
+    database.features[:] = database.features[::-1].copy()
+    assert classify(database, rough[:1])[0].label == "smooth"
+
+
+def test_a_database_past_the_limit_is_refused_before_any_image_is_described(monkeypatch):
+    monkeypatch.setattr(training, "describe", None)
+    with pytest.raises(texref.DatabaseError, match=r"11\.9 GiB"):  # 2,500² rows of 2,048 bytes.
+        train({"a": [np.zeros((10_000, 10_000), np.uint8)]}, tile=4)
 
 
 def test_queries_are_classified_in_parts_with_the_same_result(dark_and_light, monkeypatch):

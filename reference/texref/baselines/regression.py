@@ -1,5 +1,6 @@
 """The linear regression model and its decision rule (Wang and Yong, 2008)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +33,12 @@ def regression_features(image: ArrayLike, wavelet: Wavelet = "db4", level: int =
     return packet_energies(as_image(image), wavelet, level)[-1]
 
 
-def regression_rule(classes: list[Floats], queries: Floats) -> list[int]:
-    """Test each query against every class's lines, most correlated first, until one is left."""
+def regression_rule(classes: list[Floats]) -> Callable[[Floats], int]:
+    """Return a function that tests a query against each class's lines until one class is left."""
     if min(len(rows) for rows in classes) < 3:
         raise ValueError("regression needs 3 or more training samples of every class to fit a line")
     lines, tolerance = fit_lines(classes), choose_tolerance(classes)
-    return [last_class_left(misses(lines, query), tolerance) for query in queries]
+    return lambda query: last_class_left(misses(lines, query), tolerance)
 
 
 def fit_lines(classes: list[Floats]) -> Lines:
@@ -75,7 +76,8 @@ def last_class_left(missed_by: Floats, tolerance: float) -> int:
     >>> last_class_left(np.array([[0, 4, 0], [2, 2, 5], [1, 2, 9]]), 3)
     1
     """
-    passed = (np.maximum.accumulate(missed_by, axis=1) <= tolerance).sum(axis=1)
+    within = missed_by <= tolerance
+    passed = np.where(within.all(axis=1), within.shape[1], within.argmin(axis=1))
     left = np.flatnonzero(passed == passed.max())
     return int(left[np.square(missed_by[left, : passed.max() + 1]).sum(axis=1).argmin()])
 

@@ -1,5 +1,7 @@
 """The tree-structured wavelet transform and its decision rule (Chang and Kuo, 1993)."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,8 +25,8 @@ def tswt_features(image: ArrayLike, wavelet: Wavelet = "db4", level: int = 3) ->
     return np.concatenate(packet_energies(zero_mean, wavelet, level))
 
 
-def tswt_rule(classes: list[Floats], queries: Floats) -> list[int]:
-    """Give each query the class that is likeliest in the query's five strongest channels.
+def tswt_rule(classes: list[Floats]) -> Callable[[Floats], int]:
+    """Return a function that gives a query the class likeliest in its five strongest channels.
 
     That is the one with the least Σ (x − mean)²/variance + ln variance. Without the
     logarithm, the class that varies most would be near to everything.
@@ -32,13 +34,14 @@ def tswt_rule(classes: list[Floats], queries: Floats) -> list[int]:
     means = np.array([rows.mean(axis=0) for rows in classes])
     squares = np.array([len(rows) * rows.var(axis=0) for rows in classes])
     variances = steadied(squares, np.array([len(rows) - 1.0 for rows in classes]))
-    winners = []
-    for query in queries:
+
+    def likeliest_class(query: Floats) -> int:
         channels = dominant_channels(query)
         offsets, variance = query[channels] - means[:, channels], variances[:, channels]
         terms = offsets * offsets / variance + np.log(variance)
-        winners.append(int(terms.sum(axis=1).argmin()))
-    return winners
+        return int(terms.sum(axis=1).argmin())
+
+    return likeliest_class
 
 
 def dominant_channels(energies: Floats) -> Integers:

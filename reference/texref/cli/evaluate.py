@@ -6,10 +6,9 @@ texref evaluate textures.npz tiles/test
 from argparse import ArgumentParser, Namespace
 
 from texref.cli import options as shared
-from texref.cli.labels import add_labels
 from texref.data.database import load_database
 from texref.pipeline.classifier import Evaluation, evaluate
-from texref.text import counted, percent, table
+from texref.text import counted, percent, printable, some_of, table
 
 WIDEST_MATRIX = 25  # Classes.
 MOST_CONFUSIONS = 20
@@ -22,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     shared.add_k(parser)
     shared.add_json(parser)
-    add_labels(parser)
+    shared.add_labelling(parser)
     shared.add_reading(parser)
     shared.add_engine(parser)
 
@@ -34,8 +33,7 @@ def run(options: Namespace) -> None:
         database,
         options.folder,
         options.k,
-        pattern=options.pattern,
-        labels=options.labels,
+        **shared.labelling(options),
         engine=engine,
         reading=reading,
     )
@@ -48,8 +46,14 @@ def run(options: Namespace) -> None:
     ]
     print(table(["class", "images", "correct", "accuracy", "precision"], rates))
     print(f"\n{_confusion(result)}\n")
+    answers = zip(result.truth, result.predictions, strict=True)
+    if wrong := [each.image for truth, each in answers if each.label != truth]:
+        print(printable(f"wrong: {some_of(wrong)}"))
     images = counted(len(result.truth), "image")
     print(f"accuracy: {percent(result.accuracy)} ({result.correct:,} of {images})")
+    if not result.is_balanced:
+        print(f"mean over classes: {percent(result.mean_over_classes)}")
+        print(f"always naming the largest class: {percent(result.largest_class_share)}")
 
 
 def _confusion(result: Evaluation) -> str:
@@ -69,6 +73,8 @@ def _as_json(result: Evaluation) -> dict[str, object]:
     answers = zip(result.truth, result.predictions, strict=True)
     return {
         "accuracy": result.accuracy,
+        "mean_over_classes": result.mean_over_classes,
+        "largest_class_share": result.largest_class_share,
         "correct": result.correct,
         "images": len(result.truth),
         "per_class": {name: score._asdict() for name, score in result.per_class.items()},

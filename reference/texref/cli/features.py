@@ -3,16 +3,23 @@
 texref features photos/ --method pbe --level 2 -o features.npy
 """
 
+import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from texref.cli import options as shared
+from texref.data.files import replacing
 from texref.data.folders import expand_wildcards
 from texref.data.own_files import check_target
-from texref.pipeline.exports import FORMS, export_features, feature_text
-from texref.pipeline.features import describe
+from texref.pipeline.features import Described, check_one_length, describe, stack
 from texref.pipeline.images import gather
+from texref.text import csv_line
+
+FORMS = (".csv", ".json", ".npy")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,9 +42,27 @@ def run(options: Namespace) -> None:
         raise shared.UsageError(f"--json does not go with a {form} file. Leave one of them out")
     if options.out:
         check_target(options.out, f"features{form}", options.force)
-    pictures = gather(expand_wildcards(options.images), shared.reading(options), engine)
-    described = list(describe(pictures, recipe, engine))
-    if options.out:
-        export_features(described, options.out, form)
-    else:
-        sys.stdout.writelines(feature_text(described, form))
+    inputs = gather(expand_wildcards(options.images), shared.reading(options), engine)
+    described = list(describe(inputs, recipe, engine))
+    if not options.out:
+        sys.stdout.writelines(_as_text(described, form))
+        return
+    with replacing(options.out) as file:
+        if form == ".npy":
+            np.save(file, stack(described))
+        else:
+            file.writelines(piece.encode() for piece in _as_text(described, form))
+
+
+def _as_text(described: list[Described], form: str) -> Iterator[str]:
+    """Yield a ".csv" or ".json" file piece by piece. Both keep every bit."""
+    rows = ((each.name, n, row.tolist()) for each in described for n, row in enumerate(each.rows))
+    if form == ".csv":
+        check_one_length(described)
+        yield csv_line(["image", "tile", *(f"f{n}" for n in range(described[0].rows.shape[1]))])
+        yield from (csv_line([name, tile, *values]) for name, tile, values in rows)
+        return
+    for n, (name, tile, values) in enumerate(rows):
+        yield ",\n" if n else "[\n"
+        yield json.dumps({"image": name, "tile": tile, "features": values})
+    yield "\n]\n"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from texref.data.images import check_reading
+from texref.data.patterns import pattern_expression
 from texref.engine.runner import ENGINES, Engine, all_cores
 from texref.methods import METHODS, PARAMETERS, Recipe
 
@@ -61,6 +62,42 @@ def recipe(options: Namespace) -> Recipe:
     tile, rescaled = getattr(options, "tile", None), getattr(options, "rescaled", False)
     with usage():
         return Recipe(options.method or "gf", given_parameters(options), tile, rescaled)
+
+
+def add_labelling(parser: ArgumentParser) -> None:
+    """Add the options that give images their classes where no class folders do."""
+    group = parser.add_argument_group("classes, without class folders")
+    either = group.add_mutually_exclusive_group()
+    either.add_argument(
+        "--pattern",
+        type=_pattern,
+        help='where the file names hold the class, such as "{class}_*.png"',
+    )
+    either.add_argument("--labels", metavar="FILE.csv", help="a table of file names and labels")
+    group.add_argument(
+        "--columns",
+        nargs=2,
+        type=lambda text: int(text) if text.isdecimal() else text,
+        metavar=("FILES", "LABELS"),
+        help="the table's two columns, each by its heading or its number from 1",
+    )
+
+
+def _pattern(text: str) -> str:
+    """Read a file-name pattern. Windows' cmd leaves single quotes around it."""
+    pattern = text[1:-1] if text.startswith("'") and text.endswith("'") else text
+    try:
+        pattern_expression(pattern)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+    return pattern
+
+
+def labelling(options: Namespace) -> dict[str, Any]:
+    """Read the options of ``add_labelling``, as keywords for ``train`` and its like."""
+    if options.columns and not options.labels:
+        raise UsageError("--columns chooses the columns of a table: give that with --labels")
+    return {"pattern": options.pattern, "labels": options.labels, "columns": options.columns}
 
 
 def add_reading(parser: ArgumentParser) -> None:

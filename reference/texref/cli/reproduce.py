@@ -15,16 +15,16 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from texref.cli import options as shared
-from texref.cli.labels import add_labels
 from texref.data.geometry import INTERPOLATIONS
+from texref.data.labels import Labelling
 from texref.experiments.datasets import LAYOUTS, MissingDataError
-from texref.experiments.plans import EXPERIMENTS, SETS, Settings
+from texref.experiments.plans import EXPERIMENTS, SETS, RunOptions
 from texref.experiments.run import reproduce
 from texref.experiments.tables import Results, as_text
 from texref.methods import METHODS
 from texref.text import printable
 
-FIELDS = "For rotation and scale, a --pattern also marks the {angle} and {scale} in the names."
+FIELDS = "A --pattern may also mark each name's {angle}, {scale} or, for materials, {sample}."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--repeats", type=shared.positive, default=5, metavar="N", help="random splits (default: 5)"
     )
-    add_labels(parser)
+    shared.add_labelling(parser)
     shared.add_reading(parser)
     shared.add_force(parser)
     shared.add_json(parser)
@@ -56,14 +56,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    settings, engine = _settings(options), shared.engine(options)
+    settings = _settings(options)
     names = list(EXPERIMENTS) if options.experiment == "all" else [options.experiment]
     done: list[Results] = []
     for name in names:
         try:
-            results = reproduce(
-                name, options.out, settings, engine=engine, force=options.force, announce=_announce
-            )
+            results = reproduce(name, Path(options.out), settings, options.force, _announce)
         except MissingDataError as error:
             if not done and name == names[-1]:
                 raise
@@ -79,7 +77,7 @@ def run(options: Namespace) -> None:
         shared.print_json(done if options.experiment == "all" else done[0])
 
 
-def _settings(options: Namespace) -> Settings:
+def _settings(options: Namespace) -> RunOptions:
     if (options.pattern or options.labels) and (not options.data or options.set):
         raise shared.UsageError("--pattern and --labels need --data, and do not go with --set")
     if options.labels and options.experiment != "materials":
@@ -90,11 +88,13 @@ def _settings(options: Namespace) -> Settings:
         raise shared.UsageError("--tile needs your own images: the known sets have their own tiles")
     if options.experiment in ("grid", "variants") and options.method not in (None, ["pbe"]):
         raise shared.UsageError(f"{options.experiment} varies pbe alone: leave --method out")
-    same = ("data", "pattern", "labels", "tile", "interpolation", "seed", "repeats", "quick")
+    same = ("data", "tile", "interpolation", "seed", "repeats", "quick")
     sets, methods = (list(dict.fromkeys(each or ())) for each in (options.set, options.method))
-    return Settings(
+    return RunOptions(
         sets=sets,
         methods=methods,
+        labelling=Labelling(**shared.labelling(options)),
+        engine=shared.engine(options),
         reading=shared.reading(options),
         **{name: getattr(options, name) for name in same},
     )

@@ -11,7 +11,6 @@ Running again replaces a scan's earlier tiles.
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from texref.cli import options as shared
-from texref.cli.labels import add_labels
 from texref.data.folders import expand_wildcards
 from texref.data.tiles import Cutting, write_tiles
 from texref.text import counted, table
@@ -42,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     shared.add_force(parser)
     shared.add_json(parser)
-    add_labels(parser)
+    shared.add_labelling(parser)
     shared.add_reading(parser)
 
 
@@ -62,8 +61,7 @@ def run(options: Namespace) -> None:
         expand_wildcards(options.images),
         options.out,
         cutting,
-        pattern=options.pattern,
-        labels=options.labels,
+        **shared.labelling(options),
         force=options.force,
         progress=True,
         reading=shared.reading(options),

@@ -11,7 +11,6 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from texref.cli import options as shared
-from texref.cli.labels import add_labels
 from texref.data.own_files import check_target
 from texref.pipeline.classifier import train
 from texref.text import counted, printable, table
@@ -34,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     shared.add_force(parser)
     shared.add_json(parser)
-    add_labels(parser)
+    shared.add_labelling(parser)
     shared.add_method(parser)
     shared.add_reading(parser)
     shared.add_engine(parser)
@@ -48,8 +47,7 @@ def run(options: Namespace) -> None:
         recipe.method,
         tile=recipe.tile,
         rescaled=recipe.rescaled,
-        pattern=options.pattern,
-        labels=options.labels,
+        **shared.labelling(options),
         engine=engine,
         reading=shared.reading(options),
         **recipe.parameters,

@@ -1,4 +1,4 @@
-"""Find the images in a folder, and their classes, in one order on every system (chapter 7)."""
+"""Find images by folder, wildcard or listed name, in one order on every system (chapter 7)."""
 
 import glob
 import logging
@@ -10,16 +10,13 @@ from pathlib import Path
 
 from texref.data.files import PathLike
 from texref.data.images import is_image
-from texref.data.label_lists import read_labels
-from texref.data.patterns import match_pattern
-from texref.data.tree_shapes import check_classes_on_top
 from texref.text import some_of
 
 # Files with these endings are images even if they cannot be read, so they are never passed over.
 IMAGE_ENDING = re.compile(
-    r"\.(a?png|jpe?g|jpe|jfif|tiff?|bmp|gif|p[bgpnf]m|ras|sun|webp|avif|jp2|j2k|tga"
+    r".+\.(a?png|jpe?g|jpe|jfif|tiff?|bmp|gif|p[bgpnf]m|ras|sun|webp|avif|jp2|j2k|tga"
     r"|hei[cf]|jxl|psd|exr|dng|cr[23]|nef|arw|orf|raf|rw2|dcm)",
-    re.IGNORECASE,
+    re.IGNORECASE | re.DOTALL,
 )
 SYSTEM_CLUTTER = re.compile(
     r"\._.*|\.DS_Store|__MACOSX|Thumbs\.db|desktop\.ini|\.ipynb_checkpoints|\.git.*|@eaDir"
@@ -28,6 +25,9 @@ SYSTEM_CLUTTER = re.compile(
 )
 # `tiles` keeps files that start like this in each folder that it is changing.
 UNFINISHED = ".texref-unfinished-"
+
+Parts = tuple[str, ...]
+"""The folders and the file's name that make up a path."""
 
 log = logging.getLogger(__name__)
 
@@ -64,51 +64,11 @@ def image_names(folder: PathLike, *, unfinished: bool = False) -> dict[Path, str
     return {path: composed("/".join(path.parts[depth:])) for path in paths}
 
 
-def labelled_images(
-    folder: PathLike, *, pattern: str | None = None, labels: PathLike | None = None
-) -> dict[str, list[Path]]:
-    """Return the images of a folder, by class.
-
-    The classes are those of FOLDER/<class>/…, unless a ``pattern`` such as "{class}_*.png"
-    finds them in the names, or ``labels`` is a CSV file that lists them.
-    """
-    names = image_names(folder)
-    if pattern is None and labels is None:
-        labelled = _folder_labels(Path(folder), names)
-    else:
-        labelled = stated_labels(names, pattern, labels)
-    classes: dict[str, list[Path]] = {}
-    for path, label in labelled.items():
-        classes.setdefault(label, []).append(path)
-    return {label: classes[label] for label in sorted(classes, key=natural_order)}
-
-
-def stated_labels(
-    names: Mapping[Path, str], pattern: str | None, labels: PathLike | None
-) -> dict[Path, str]:
-    """Return the class of each image, from either a pattern or a CSV file."""
-    if pattern is not None and labels is None:
-        found = {path: each["class"] for path, each in match_pattern(names, pattern).items()}
-    elif labels is not None and pattern is None:
-        if not isinstance(labels, str | os.PathLike):
-            raise TypeError(f"labels must be the path of a CSV file, not {type(labels).__name__}")
-        found = read_labels(names, labels)
-    else:
-        raise ValueError("the classes come from either a pattern or a file of labels, not both")
-    spellings: dict[str, Path] = {}
-    for path, label in found.items():
-        plain = unicodedata.normalize("NFKC", label).casefold().replace("_", " ")
-        other = spellings.setdefault(plain.lstrip("0").rstrip(". \0"), path)
-        if found[other] != label:
-            raise ValueError(
-                f"{other} has the class {found[other]}, and {path} has {label}. "
-                "Spell them alike if they are one class, and further apart if they are two"
-            )
-    return found
-
-
 def expand_wildcards(paths: Iterable[PathLike]) -> list[Path]:
-    """Expand *, ? and [ ], which Windows' shells leave to us. A name that exists is literal."""
+    """Expand *, ? and [ ], which Windows' shells leave to us. A name that exists is literal.
+
+    A folder stands for its images, so a path inside a folder that is also given is dropped.
+    """
     expanded = []
     for text in (os.fspath(path) for path in paths):
         if os.path.lexists(text) or not re.search(r"[*?[]", text):
@@ -117,16 +77,70 @@ def expand_wildcards(paths: Iterable[PathLike]) -> list[Path]:
         # Brackets are more often part of a name, as in "scans [old]/*.png", than a set.
         for wildcard in (text.replace("[", "[[]"), text):
             found = map(Path, glob.glob(wildcard, recursive=True))  # noqa: PTH207 (absolute too)
-            if matches := [path for path in found if not any(map(_is_clutter, path.parts[-2:]))]:
+            if matches := {path for path in found if not any(map(_is_clutter, path.parts[-2:]))}:
                 break
         else:
             raise ValueError(f"no file matches {text}")
         expanded += sorted(matches, key=lambda path: list(map(natural_order, path.parts)))
-    return expanded
+    folders = {_absolute(path) for path in expanded if path.is_dir()}
+    return [path for path in expanded if folders.isdisjoint(_absolute(path).parents)]
+
+
+class NameIndex:
+    """Look up images by the ends of their paths, since a list may come from another computer.
+
+    ``names`` holds the path of each image within its folder, as ``image_names`` gives it.
+    """
+
+    def __init__(self, names: Mapping[Path, str]) -> None:
+        self.depths = {path: name.count("/") + 1 for path, name in names.items()}
+        # There is one index for each of the ``_spellings``. The last two lack the file's ending.
+        self.indexes: list[dict[Parts, list[Path]]] = [{}, {}, {}, {}]
+        for path, depth in self.depths.items():
+            parts = _parts(str(_absolute(path)))[-depth - 1 :]
+            stem = (*parts[:-1], parts[-1].rpartition(".")[0] or parts[-1])
+            keys = _spellings(parts)[:2] + _spellings(stem)[2:]
+            for index, key in zip(self.indexes, keys, strict=True):
+                for start in range(len(key)):
+                    index.setdefault(key[start:], []).append(path)
+
+    def find(self, name: str) -> list[Path]:
+        """Return the images that fit a name best. A clear name gives exactly one."""
+        parts = _parts(name)
+        keys = _spellings(parts) if parts else []
+        for length in range(len(parts), 0, -1):
+            for index, key in zip(self.indexes, keys, strict=True):
+                found = index.get(key[-length:], [])
+                # Leading folders may be dropped only once an image's own folders all fit.
+                whole = [path for path in found if self.depths[path] <= length]
+                if whole or (found and length == len(parts)):
+                    return whole or found
+        return []
+
+
+def _parts(name: str) -> Parts:
+    return tuple(part for part in re.split(r"[/\\]", composed(name)) if part not in ("", ".", ".."))
+
+
+def _spellings(parts: Parts) -> list[Parts]:
+    """Return a path as written, twice in lower case, and without leading zeros."""
+    folded = tuple(part.casefold() for part in parts)
+    # A spreadsheet turns the name 007 into 7, and a data frame into 7.0.
+    number = re.sub(r"^0*([0-9]+?)(\.0)?$", r"\1", folded[-1])
+    return [parts, folded, folded, (*folded[:-1], number)]
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (Path.resolve would follow links)
+
+
+def has_image_ending(name: str) -> bool:
+    """Tell whether a name ends as an image file's does, such as in .png."""
+    return bool(IMAGE_ENDING.fullmatch(name))
 
 
 def is_hidden(name: str) -> bool:
-    """Tell the names that a file manager would not show."""
+    """Tell whether a file manager would hide a file of this name."""
     return name.startswith(".") or _is_clutter(name)
 
 
@@ -141,31 +155,11 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(piece) if n % 2 else piece for n, piece in enumerate(pieces)], composed(name)
 
 
-def _folder_labels(folder: Path, names: Mapping[Path, str]) -> dict[Path, str]:
-    labels = {path: name.partition("/")[0] for path, name in names.items() if "/" in name}
-    loose = [path for path in names if path not in labels]
-    if not labels or (len(set(labels.values())) == 1 and len(loose) > len(labels)):
-        raise ValueError(
-            f"{folder} has no class folders for {some_of((path.name for path in loose), 3)}. "
-            'If the names hold the classes, say where, as in --pattern "{class}_*.png". '
-            "If a table lists them, give --labels FILE.csv. "
-            "If each file is a scan of its own class, cut them up with texref tiles"
-        )
-    check_classes_on_top(folder, names.values())
-    if loose:
-        log.warning(f"left out, as not in a class folder: {some_of(loose)}")
-    classes = set(labels.values())
-    folders = (path for path in folder.iterdir() if path.is_dir() and not is_hidden(path.name))
-    if empty := sorted(path for path in folders if composed(path.name) not in classes):
-        log.warning(f"left out, as holding no images: {some_of(empty)}")
-    return labels
-
-
 def _is_wanted(path: Path) -> bool:
     # A broken link is wanted, so that it is reported when it is read.
     if path.name.startswith(".") or (not path.is_file() and path.exists()):
         return False
-    return bool(IMAGE_ENDING.fullmatch(path.suffix)) or is_image(path)
+    return has_image_ending(path.name) or is_image(path)
 
 
 def _is_clutter(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Cut, turn and scale images."""
 
 import math
+from itertools import product
 
 import numpy as np
 from PIL import Image
@@ -18,36 +19,30 @@ GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 Corner = tuple[int, int]
 
 
+def starts(first: int, end: int, size: int, stride: int) -> range:
+    """Return where whole tiles start along one axis, from pixel ``first`` up to pixel ``end``."""
+    return range(first, end - size + 1, stride)
+
+
 def grid(shape: tuple[int, ...], size: int, stride: int) -> list[Corner]:
     """Return the top left corners of all whole tiles, row by row."""
-    rows, cols = (range(0, side - size + 1, stride) for side in shape)
-    return [(row, col) for row in rows for col in cols]
+    return list(product(starts(0, shape[0], size, stride), starts(0, shape[1], size, stride)))
 
 
-def split_grid(
-    shape: tuple[int, ...], size: int, stride: int, share: float
-) -> tuple[list[Corner], list[Corner]]:
-    """Return the tiles above and those below a line at ``share`` of the height."""
-    line = round(shape[0] * share)
-    below = grid((shape[0] - line, shape[1]), size, stride)
-    return grid((line, shape[1]), size, stride), [(row + line, col) for row, col in below]
+def spread(rows: range, cols: range, count: int) -> list[Corner]:
+    """Choose ``count`` corners of a grid, spread evenly over its rows and over its columns.
 
-
-def spread(corners: list[Corner], limit: int | None) -> list[Corner]:
-    """Keep ``limit`` corners of a grid, spread evenly over its rows and over its columns.
-
-    >>> spread(grid((4, 4), 1, 1), 4)
+    >>> spread(range(4), range(4), 4)
     [(0, 0), (1, 2), (2, 1), (3, 3)]
     """
-    if limit is None or len(corners) <= limit:
-        return corners
-    rows, cols = (sorted(set(axis)) for axis in zip(*corners, strict=True))
+    if count >= len(rows) * len(cols):
+        return list(product(rows, cols))
     # Steps of the golden ratio pair rows with columns so that the tiles form no line or clump.
-    order = sorted(range(limit), key=lambda n: n * GOLDEN_RATIO % 1)
+    order = sorted(range(count), key=lambda n: n * GOLDEN_RATIO % 1)
     kept: set[Corner] = set()
     for across, down in enumerate(order):
-        row = (2 * down + 1) * len(rows) // (2 * limit)
-        col = (2 * across + 1) * len(cols) // (2 * limit)
+        row = (2 * down + 1) * len(rows) // (2 * count)
+        col = (2 * across + 1) * len(cols) // (2 * count)
         while (rows[row], cols[col]) in kept:
             col = (col + 1) % len(cols)
         kept.add((rows[row], cols[col]))

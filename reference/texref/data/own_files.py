@@ -27,19 +27,15 @@ SIGNATURES = {
 }
 
 
-def check_target(path: PathLike, kind: str, force: bool = False, then: str = "") -> None:
-    """Refuse a name that is taken, unless the file is empty or ``is_ours``."""
+def check_target(path: PathLike, kind: str, force: bool = False) -> None:
+    """Refuse a name that is taken, unless the file is empty or has this kind's signature."""
     path = Path(path)
-    if is_taken(path) and not force and path.stat().st_size and not is_ours(path, kind, then):
+    if not is_taken(path) or force or not path.stat().st_size:
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        is_ours = bool(re.match(SIGNATURES[kind], content, re.DOTALL))
+    if not is_ours:
         raise ValueError(
             f"{path} exists and is not known to be this command's own output. "
             "Choose another name, or replace it with --force (force=True in Python)"
         )
-
-
-def is_ours(path: Path, kind: str, then: str = "") -> bool:
-    """Tell whether a file starts with the signature of a kind of output, and ``then`` a text."""
-    if not path.stat().st_size:
-        return False
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return bool(re.match(SIGNATURES[kind] + re.escape(then).encode(), content, re.DOTALL))

@@ -16,8 +16,8 @@ from PIL import Image, PngImagePlugin
 from texref.core.arrays import Bytes
 from texref.core.checks import as_integer
 from texref.data.files import PathLike, real_path, replacing
-from texref.data.folders import UNFINISHED, composed, image_names, stated_labels
-from texref.data.geometry import Corner, cut, grid, split_grid, spread
+from texref.data.folders import UNFINISHED, composed, image_names
+from texref.data.geometry import Corner, cut, spread, starts
 from texref.data.images import (
     ImageError,
     Reading,
@@ -26,12 +26,13 @@ from texref.data.images import (
     raise_together,
     read_image,
 )
-from texref.data.own_files import check_target, is_ours
-from texref.data.tree_shapes import check_classes_on_top
+from texref.data.label_tables import Columns
+from texref.data.labels import Labelling, check_class_folders, with_stated_labels
+from texref.data.own_files import SIGNATURES, check_target
 from texref.engine.progress import with_bar
 
 MOST_TILES = 1_000_000
-TILE_NAME = re.compile(r"(.*)_r[0-9]+_c[0-9]+\.png", re.DOTALL)
+TILE_NAME = re.compile(r"(.*)_r([0-9]+)_c([0-9]+)\.png", re.DOTALL)
 PARTS = ("", "train", "test")
 # What some system does not take as the name of a folder, or what would hide it.
 BAD_FOLDER_NAME = re.compile(
@@ -60,17 +61,25 @@ class Cutting:
 
     def corners(self, shape: tuple[int, ...]) -> dict[str, list[Corner]]:
         """Return the tiles of each part: "train" and "test", or the one part ""."""
-        stride = self.stride or self.size
-        _check_count(len(range(0, shape[0], stride)) * len(range(0, shape[1], stride)))
-        parts = {"": grid(shape, self.size, stride)}
+        (height, width), stride = shape, self.stride or self.size
+        spans = {"": (0, height)}
         if self.split is not None:
-            above, below = split_grid(shape, self.size, stride, self.split)
-            parts = {"train": above, "test": below}
-        return {part: spread(corners, self.limit) for part, corners in parts.items()}
+            line = round(height * self.split)
+            spans = {"train": (0, line), "test": (line, height)}
+        cols, parts = starts(0, width, self.size, stride), {}
+        for part, (top, bottom) in spans.items():
+            rows = starts(top, bottom, self.size, stride)
+            count = len(rows) * len(cols)
+            count = min(count, self.limit or count)
+            _check_count(count)
+            parts[part] = spread(rows, cols, count)
+        return parts
 
 
 @dataclass(frozen=True)
 class _Scan:
+    """A file to cut, with the digest of its pixels and the corners of each part's tiles."""
+
     path: Path
     label: str
     digest: str
@@ -91,6 +100,7 @@ def write_tiles(
     *,
     pattern: str | None = None,
     labels: PathLike | None = None,
+    columns: Columns | None = None,
     force: bool = False,
     progress: bool = False,
     reading: Reading = None,
@@ -98,14 +108,15 @@ def write_tiles(
     """Write FOLDER/[train|test/]<class>/<scan>_r<row>_c<col>.png, and count each folder's tiles.
 
     A file's class is its name up to the first dot. In a folder of class folders, it is that
-    folder's name. A ``pattern`` or a CSV file of ``labels`` says otherwise, as in ``train``.
+    folder's name. ``pattern``, ``labels`` and ``columns`` say otherwise, as in ``train``.
     Tiles that an earlier run cut from the same scan are replaced.
     """
     folder, cutting, reading = Path(folder), cutting or Cutting(), as_reading(reading)
     if not isinstance(cutting, Cutting):
         raise TypeError(f"cutting must be a Cutting, such as Cutting(size=64), not {cutting!r}")
     given = [images] if isinstance(images, str | os.PathLike) else images
-    scans = _survey(_with_classes(given, folder, pattern, labels), cutting, reading)
+    classes = _with_classes(given, folder, Labelling(pattern, labels, columns))
+    scans = _survey(classes, cutting, reading)
     earlier = _earlier_tiles(scans, folder, force)
     counts = Counter(target.parent for scan in scans for target in scan.targets(folder))
     emptied = {path.parent for path in earlier}
@@ -118,6 +129,13 @@ def write_tiles(
         with suppress(OSError):  # Only an empty folder can be removed.
             path.rmdir()
     return dict(counts)
+
+
+def scan_of(path: Path) -> str | None:
+    """Return the digest of the scan that ``write_tiles`` cut a file from, if it did."""
+    with path.open("rb") as file:
+        mark = re.match(SIGNATURES["tile"] + b"([0-9a-f]{32})", file.read(128), re.DOTALL)
+    return mark[1].decode() if mark else None
 
 
 def _write(scan: _Scan, image: Bytes, folder: Path, size: int) -> None:
@@ -182,25 +200,23 @@ def _survey(labelled: dict[Path, str], cutting: Cutting, reading: dict[str, Any]
     return list(scans.values())
 
 
-def _with_classes(
-    images: Iterable[PathLike], out: Path, pattern: str | None, labels: PathLike | None
-) -> dict[Path, str]:
-    stated = pattern is not None or labels is not None
+def _with_classes(images: Iterable[PathLike], out: Path, labelling: Labelling) -> dict[Path, str]:
+    """Return the class of each scan among some files and folders."""
     names: dict[Path, str] = {}
     for given in map(Path, images):
         if given.is_dir():
             inside = _scans_in(given, out)
-            if not stated:
-                check_classes_on_top(given, inside.values())
+            if labelling.by_folders:
+                check_class_folders(given, inside.values())
             names |= inside
         else:  # A file's name includes as many folders as the pattern speaks of.
-            depth = len(re.findall(r"[/\\]", str(pattern or ""))) + 1
+            depth = len(re.findall(r"[/\\]", str(labelling.pattern or ""))) + 1
             names[given] = composed("/".join(given.absolute().parts[-depth:]))
     if not names:
         raise ValueError("there are no images to cut")
-    if not stated:
+    if labelling.by_folders:
         return {path: _class_in(name) for path, name in names.items()}
-    classes = stated_labels(names, pattern, labels)
+    classes = {file.path: file.label for file in with_stated_labels(names, labelling)}
     for path, label in classes.items():
         if BAD_FOLDER_NAME.search(label):
             raise ValueError(f"{path}: its class, {label}, cannot name a folder. Rename the class")
@@ -217,7 +233,7 @@ def _scans_in(folder: Path, out: Path) -> dict[Path, str]:
     scans = {
         path: name
         for path, name in image_names(folder, unfinished=True).items()
-        if not (real_path(path).is_relative_to(written) and is_ours(path, "tile"))
+        if not (real_path(path).is_relative_to(written) and scan_of(path))
     }
     if not scans:
         raise ValueError(f"{folder} holds only tiles, not scans. Name another output folder")
@@ -235,17 +251,23 @@ def _earlier_tiles(scans: list[_Scan], folder: Path, force: bool) -> set[Path]:
     earlier = set()
     for path in (path for part in PARTS for path in (folder / part).glob("*/*.png")):
         match = TILE_NAME.fullmatch(composed(path.name))
-        if not (match and match[1] in namesakes and is_ours(path, "tile")):
+        if not (match and match[1] in namesakes and (cut_from := scan_of(path))):
             continue
         digests = namesakes[match[1]]
-        if digest := digests.get(composed(path.parent.name)):
-            check_target(path, "tile", force, digest)
+        digest = digests.get(composed(path.parent.name))
+        if digest and digest != cut_from and not force:
+            raise ValueError(
+                f"{path} was cut from another scan of the same name. "
+                "Choose another folder, or replace it with --force (force=True in Python)"
+            )
         # In another class's folder, the same scan was cut under another label.
-        if digest or any(is_ours(path, "tile", each) for each in digests.values()):
+        if digest or cut_from in digests.values():
             earlier.add(path)
     return earlier
 
 
 def _check_count(tiles: int) -> None:
     if tiles > MOST_TILES:
-        raise ValueError(f"that is over the limit of {MOST_TILES:,} tiles. Use a longer --stride")
+        raise ValueError(
+            f"that is over the limit of {MOST_TILES:,} tiles. Give a longer --stride or a --limit"
+        )

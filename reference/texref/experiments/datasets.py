@@ -1,15 +1,11 @@
 """Find the public data sets in a user's folder, in the layouts that they are distributed in."""
 
-import hashlib
-import logging
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from texref.data.files import PathLike
-from texref.data.folders import find_images, image_names, labelled_images, natural_order
-from texref.data.patterns import match_pattern
-from texref.data.tree_shapes import check_classes_on_top
+from texref.data.folders import find_images, natural_order
+from texref.data.labels import LabelledFile, check_class_folders
 from texref.text import some_of
 
 PAPER_1_SCANS = (9, 12, 15, 16, 19, 24, 29, 38, 68, 84, 92, 94, 112)
@@ -18,15 +14,13 @@ OUR_40_SCANS = (
     55, 56, 57, 64, 65, 66, 68, 74, 77, 78, 79, 82, 83, 84, 95, 101, 102, 103, 104, 105,
 )  # fmt: skip
 
-log = logging.getLogger(__name__)
-
 
 class MissingDataError(ValueError):
     """An experiment's data sets are not in the folder given."""
 
 
 class Layout(NamedTuple):
-    """Where a data set comes from, and how its files are named."""
+    """Where a data set comes from, how its files are named, and a wildcard that finds one."""
 
     home: str
     files: str
@@ -52,16 +46,6 @@ LAYOUTS = {
 PATTERNS = {"rotate": "{class}.{angle}.*", "kth-tips": "{class}/**/*-scale_{scale}_im_*"}
 
 
-class Picture(NamedTuple):
-    """An image file, with what its name says, and the options that ``read_image`` needs."""
-
-    path: Path
-    label: str
-    angle: float | None = None
-    scale: float | None = None
-    reading: tuple[tuple[str, Any], ...] = ()
-
-
 def locate(data: Path, name: str) -> list[Path]:
     """Return the folders that hold a data set: ``data`` itself, or those directly in it."""
     if not data.is_dir():
@@ -82,7 +66,7 @@ def _holds(folder: Path, name: str) -> bool:
     if len(tops) < 2 or any(re.search("kth|^sample", top, re.IGNORECASE) for top in tops):
         return False
     try:
-        check_classes_on_top(folder, [path.as_posix() for path in files])
+        check_class_folders(folder, [path.as_posix() for path in files])
     except ValueError:
         return False
     return True
@@ -105,44 +89,18 @@ def brodatz_scans(folder: Path) -> dict[int, Path]:
     return {int(match[1]): path for match, path in found if match}
 
 
-def pictures(folder: Path, pattern: str) -> list[Picture]:
-    """Return the images whose paths within a folder match a pattern."""
-    found = []
-    for path, fields in match_pattern(image_names(folder), pattern).items():
-        angle, scale = (float(fields[key]) if key in fields else None for key in ("angle", "scale"))
-        found.append(Picture(path, fields["class"], angle, scale))
-    return found
-
-
-def own_pictures(folder: Path, pattern: str | None, labels: PathLike | None) -> list[Picture]:
-    """Return a user's images by class, without copies, which a split would put on both sides."""
-    first: dict[bytes, Picture] = {}
-    copies = []
-    for label, paths in labelled_images(folder, pattern=pattern, labels=labels).items():
-        for path in paths:
-            kept = first.setdefault(
-                hashlib.sha256(path.read_bytes()).digest(), Picture(path, label)
-            )
-            if kept.label != label:
-                raise ValueError(f"{kept.path} and {path} are one picture. Give it one class")
-            copies += [f"{path} (= {kept.path.name})"] * (kept.path != path)
-    if copies:
-        log.warning(f"left out, as copies: {some_of(copies)}")
-    return list(first.values())
-
-
-def outex_problems(suite: Path) -> dict[str, tuple[list[Picture], list[Picture]]]:
+def outex_problems(suite: Path) -> dict[str, tuple[list[LabelledFile], list[LabelledFile]]]:
     """Return the training and test images of each problem of an Outex suite."""
-    problems = {}
+    problems, images = {}, suite / "images"
     for index in sorted(suite.glob("[0-9]*/train.txt"), key=lambda p: natural_order(p.parent.name)):
         names = {number: name for name, number in _outex_list(index.with_name("classes.txt"))}
         train, test = (
-            [Picture(suite / "images" / file, names.get(n, n)) for file, n in _outex_list(path)]
+            [LabelledFile(images / file, file, names.get(n, n)) for file, n in _outex_list(path)]
             for path in (index, index.with_name("test.txt"))
         )
         if absent := [each.path.name for each in train + test if not each.path.exists()]:
             raise ValueError(
-                f"{suite / 'images'} lacks {some_of(absent, 3)}, which its index names. "
+                f"{images} lacks {some_of(absent, 3)}, which its index names. "
                 f"Get the whole suite from {LAYOUTS['outex'].home}"
             )
         problems[index.parent.name] = train, test

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -12,18 +11,18 @@ from texref.methods import METHODS, Method, Recipe
 PAPER, APART = "paper", "apart"
 """The two protocols: the paper's own, and one where training and test share no pixels."""
 
-Sample = tuple[int, int]
-"""The number of a sheet, and of an image on it."""
+ImageId = tuple[int, int]
+"""The number of a group, and of an image in it."""
 Item = TypeVar("Item")
 
 
-class Sheet(NamedTuple):
+class ImageGroup(NamedTuple):
     """Images of one class that are made together, such as the tiles of one turned scan."""
 
     label: str
     make: Callable[[], list[Bytes]]
     pixels: int  # Of one image, roughly.
-    file: Path | None = None
+    file_name: str = ""
 
 
 class Trial(NamedTuple):
@@ -31,63 +30,62 @@ class Trial(NamedTuple):
 
     protocol: str
     repeat: int
-    train: list[Sample]
-    tests: dict[str, list[Sample]]
+    train: list[ImageId]
+    tests: dict[str, list[ImageId]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Design:
-    """The sheets and trials of one experiment on one data set.
+    """The images and trials of one experiment on one data set.
 
     ``about`` says in words all that the results depend on, apart from the files' contents.
-    ``home`` is the condition that is trained on, and ``shortest`` the shortest training side.
+    ``sides`` are the images' shorter sides, and ``home`` is the condition that is trained on.
+    With ``names_errors``, the results name each file that was classified wrongly.
     """
 
     name: str
     about: str
-    shortest: int
+    sides: list[int] = field(default_factory=list)
     home: str | None = None
-    sheets: list[Sheet] = field(default_factory=list)
+    names_errors: bool = False
+    groups: list[ImageGroup] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
 
-    def add(self, sheet: Sheet, images: int) -> list[Sample]:
-        """Add a sheet, and return its samples."""
-        self.sheets.append(sheet)
-        return [(len(self.sheets) - 1, n) for n in range(images)]
+    def add(self, group: ImageGroup, images: int) -> list[ImageId]:
+        """Add a group of so many images, and return their ids."""
+        self.groups.append(group)
+        return [(len(self.groups) - 1, n) for n in range(images)]
 
-    def train_at_home(self, samples: dict[str, list[Sample]]) -> None:
+    def labels(self, images: list[ImageId]) -> list[str]:
+        """Return the class of each image."""
+        return [self.groups[group].label for group, _ in images]
+
+    def train_at_home(self, images: dict[str, list[ImageId]]) -> None:
         """Add paper 1's protocol: train on one condition, and test on all, that one included."""
         assert self.home is not None
-        self.trials.append(Trial(PAPER, 0, samples[self.home], samples))
+        self.trials.append(Trial(PAPER, 0, images[self.home], images))
 
-    def train_across(self, first: dict[str, list[Sample]], second: dict[str, list[Sample]]) -> None:
+    def train_across(
+        self, first: dict[str, list[ImageId]], second: dict[str, list[ImageId]]
+    ) -> None:
         """Train on one part at home and test on the other in every condition; then swap."""
         assert self.home is not None
         self.trials.append(Trial(APART, 0, first[self.home], second))
         self.trials.append(Trial(APART, 0, second[self.home], first))
 
-    def train_on_halves(self, samples: dict[str, list[Sample]]) -> None:
-        """Use ``train_across`` on the first and second half of each class's samples."""
-        first: dict[str, list[Sample]] = {condition: [] for condition in samples}
-        second: dict[str, list[Sample]] = {condition: [] for condition in samples}
-        for condition, members in samples.items():
-            for group in self.by_class(members):
-                first[condition] += group[: len(group) // 2]
-                second[condition] += group[len(group) // 2 :]
+    def train_on_halves(self, images: dict[str, list[ImageId]]) -> None:
+        """Use ``train_across`` on the first and second half of each class's images."""
+        first: dict[str, list[ImageId]] = {condition: [] for condition in images}
+        second: dict[str, list[ImageId]] = {condition: [] for condition in images}
+        for condition, members in images.items():
+            classes: dict[str, list[ImageId]] = {}
+            for image, label in zip(members, self.labels(members), strict=True):
+                classes.setdefault(label, []).append(image)
+            for alike in classes.values():
+                first[condition] += alike[: len(alike) // 2]
+                second[condition] += alike[len(alike) // 2 :]
         if all(first.values()):
             self.train_across(first, second)
-
-    def short_classes(self, fewest: int) -> list[str]:
-        """Name the classes that have too few training samples in some trial."""
-        groups = (group for trial in self.trials for group in self.by_class(trial.train))
-        return sorted({self.sheets[group[0][0]].label for group in groups if len(group) < fewest})
-
-    def by_class(self, samples: list[Sample]) -> list[list[Sample]]:
-        """Group some samples by their class."""
-        groups: dict[str, list[Sample]] = {}
-        for sample in samples:
-            groups.setdefault(self.sheets[sample[0]].label, []).append(sample)
-        return list(groups.values())
 
 
 class Part(NamedTuple):
@@ -104,6 +102,7 @@ class Part(NamedTuple):
 
     @property
     def method(self) -> Method:
+        """The recipe's method, with the decision that ``scaled`` asks for."""
         own = METHODS[self.recipe.method]
         if self.scaled is None:
             return own

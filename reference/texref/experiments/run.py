@@ -12,51 +12,51 @@ from pathlib import Path
 from typing import Any
 
 import texref
-from texref.core.checks import as_choice
-from texref.data.files import PathLike, write_text
-from texref.engine.runner import AUTO, Engine
+from texref.data.files import write_text
 from texref.experiments.datasets import MissingDataError
 from texref.experiments.design import Design, Part
 from texref.experiments.measure import measure
 from texref.experiments.outputs import check_outputs, write_outputs
-from texref.experiments.plans import EXPERIMENTS, Settings, sources
-from texref.experiments.tables import Results
-from texref.text import some_of
+from texref.experiments.plans import EXPERIMENTS, RunOptions, data_sets
+from texref.experiments.tables import Record, Results
+from texref.pipeline.training import TooFewRowsError
 
 log = logging.getLogger(__name__)
 
 
 def reproduce(
     experiment: str,
-    out: PathLike,
-    settings: Settings | None = None,
-    *,
-    engine: Engine = AUTO,
-    force: bool = False,
-    announce: Callable[[str], None] = log.info,
+    out: Path,
+    settings: RunOptions,
+    force: bool,
+    announce: Callable[[str], None],
 ) -> Results:
     """Write OUT/<experiment>.json and .md, with charts if matplotlib is there; return the JSON.
 
     The rows of an earlier run stay, after the new ones, unless they are measured again.
     """
-    plan = EXPERIMENTS[as_choice(experiment, "experiment", EXPERIMENTS)]
-    out, settings = Path(out), settings or Settings()
+    plan = EXPERIMENTS[experiment]
     check_outputs(out, experiment, force)
-    parts = [part for source in sources(plan, settings) for part in plan.parts(source, settings)]
+    parts = [part for data in data_sets(plan, settings) for part in plan.parts(data, settings)]
     if not parts:
         raise MissingDataError(f"{experiment} uses these sets: {', '.join(plan.sets)}")
-    parts, records = _learnable(parts), []
+    design_key = cache(_design_key)
+    records: list[Record] = []
     for n, part in enumerate(parts, 1):
-        design, samples = part.design, _design_key(part.design)
-        saved = out / "parts" / f"{_part_key(part, samples)}.json"
-        kept = " (kept from an earlier run)" * saved.exists()
+        design, key = part.design, design_key(part.design)
+        saved = out / "parts" / f"{_part_key(part, key)}.json"
+        kept = " (kept from an earlier run)" if saved.exists() else ""
         announce(f"{experiment} {n}/{len(parts)}: {design.name}: {part.title}{kept}")
-        if not kept:
-            write_text(saved, json.dumps(measure(part, engine)))
-        about = {"set": design.name, "about": design.about, "home": design.home, "design": samples}
+        try:
+            if not kept:
+                write_text(saved, json.dumps(measure(part, settings.engine)))
+        except TooFewRowsError as error:
+            if not records and n == len(parts):
+                raise
+            log.warning(f"{part.title} is left out: {error}")
+            continue
+        about = {"set": design.name, "about": design.about, "home": design.home, "design": key}
         records.append({**about, "title": part.title, **json.loads(saved.read_bytes())})
-    for record in records[1:]:
-        del record["confusions"]  # Only the first is tabulated or drawn. The parts keep them all.
     results = {
         "texref": "results",
         "experiment": experiment,
@@ -76,33 +76,14 @@ def reproduce(
     return results
 
 
-def _learnable(parts: list[Part]) -> list[Part]:
-    """Leave out the methods whose rule needs more training samples than some class has."""
-    kept, problems = [], []
-    for part in parts:
-        if short := part.design.short_classes(part.method.fewest_rows):
-            problems.append(
-                f"{part.title} is left out. It needs {part.method.fewest_rows} or more training "
-                f"samples of every class, and these have fewer: {some_of(short)}. "
-                "Add images, or cut them up with --tile"
-            )
-        else:
-            kept.append(part)
-    if not kept:
-        raise ValueError("\n".join(problems))
-    for problem in problems:
-        log.warning(problem)
-    return kept
-
-
 def _design_key(design: Design) -> str:
-    """Name a design by its files and splits. Only rows that agree in it share a table."""
-    sheets = [(sheet.label, _origin(sheet.make)) for sheet in design.sheets]
-    return _digest((design.trials, design.home, sheets))
+    """Name a design by its files' contents and its splits. A table's rows must agree in these."""
+    groups = [(group.label, group.file_name, _origin(group.make)) for group in design.groups]
+    return _digest((design.trials, design.home, groups))
 
 
 def _part_key(part: Part, design_key: str) -> str:
-    """Name a part by all that decides its result: samples, method and code."""
+    """Name a part by all that decides its result: its design, its method and our code."""
     return _digest((design_key, part.recipe, part.ks, part.scaled, _code_digest()))
 
 
@@ -111,10 +92,11 @@ def _digest(value: object) -> str:
 
 
 def _origin(value: Any) -> Any:
+    """Describe how a group of images is made: a function, and its arguments and files."""
     if isinstance(value, partial):
         return value.func.__name__, [_origin(argument) for argument in value.args]
     if isinstance(value, Path):
-        return value.name, value.stat().st_size, value.stat().st_mtime_ns
+        return hashlib.sha256(value.read_bytes()).digest()
     return value
 
 

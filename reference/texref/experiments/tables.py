@@ -1,8 +1,8 @@
 """Turn an experiment's results into tables."""
 
 import statistics
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from texref.experiments import paper
@@ -14,9 +14,12 @@ Results = dict[str, Any]
 PROTOCOLS = {PAPER: "paper's protocol", APART: "no shared pixels"}
 BOTH = "Paper's protocol / no shared pixels."
 MOST_CONDITIONS = 12
+MOST_ERRORS = 20
 
 
 class Table(NamedTuple):
+    """The text of one table, for a terminal or for Markdown."""
+
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -81,10 +84,12 @@ def as_markdown(results: Results) -> str:
         if "run" in record:
             kept.setdefault(_run(record["run"]), []).append(f"{record['title']} on {record['set']}")
     notes = [f"Kept from another run: {'; '.join(rows)}. {run}" for run, rows in kept.items()]
+    errors = _markdown(_errors(record) for record in results["records"] if record.get("wrong"))
     return (
         f"# {results['experiment']}\n\n"
         "Accuracy in percent; ± is the standard deviation over random splits.\n"
         f"{_run(results)}\n\n{markdown_tables(results)}\n"
+        + (f"\n{errors}\n" if errors else "")
         + "".join(f"\n{markdown_text(note)}\n" for note in notes)
     )
 
@@ -92,13 +97,18 @@ def as_markdown(results: Results) -> str:
 def _run(run: Results) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in run["versions"].items())
     seeds = ", ".join(map(str, run["seeds"]))
-    return "A quick run, on few classes. " * bool(run["quick"]) + f"Seeds {seeds}; {versions}."
+    quick = "A quick run, on few classes. " if run["quick"] else ""
+    return f"{quick}Seeds {seeds}; {versions}."
 
 
 def markdown_tables(results: Results) -> str:
     """Return the tables alone."""
+    return _markdown(tables(results))
+
+
+def _markdown(some: Iterable[Table]) -> str:
     return "\n\n".join(
-        f"{markdown_text(t.caption)}\n\n{markdown_table(t.header, t.rows)}" for t in tables(results)
+        f"{markdown_text(t.caption)}\n\n{markdown_table(t.header, t.rows)}" for t in some
     )
 
 
@@ -118,7 +128,7 @@ def _invariance(experiment: str, name: str, records: list[Record]) -> Table:
     # A quick run has few classes, so the paper's figures would not be comparable.
     theirs, home = None if records[0]["quick"] else paper.counterpart(name), records[0]["home"]
     header = ["method", "printed", PROTOCOLS[PAPER], f"without {home}", PROTOCOLS[APART]]
-    header += [f"K = {k}" + " (printed)" * (theirs == "Brodatz") for k in "35"]
+    header += [f"K = {k} (printed)" if theirs == "Brodatz" else f"K = {k}" for k in "35"]
     rows = []
     for record in records:
         printed = paper.MEANS[experiment].get(theirs or "", {}).get(record["title"])
@@ -132,8 +142,9 @@ def _invariance(experiment: str, name: str, records: list[Record]) -> Table:
             beside = ours and theirs == "Brodatz" and record["title"] in by_method
             row.append(f"{ours} ({by_method[record['title']]:.1f})" if beside else ours)
         rows.append(row)
-    caption = f"{name}: {records[0]['about']}" + f", trained at {home}" * bool(home) + "."
-    caption += f" Printed: the paper's figure on its own {theirs} set." * any(r[1] for r in rows)
+    caption = f"{name}: {records[0]['about']}" + (f", trained at {home}." if home else ".")
+    if any(row[1] for row in rows):
+        caption += f" Printed: the paper's figure on its own {theirs} set."
     return _without_empty_columns(caption, header, rows)
 
 
@@ -196,21 +207,29 @@ def _classes(record: Record) -> Table:
 
 
 def _methods(records: list[Record], costs: bool) -> Table:
+    """Tabulate each method's accuracy on each data set, and with ``costs`` its size and time."""
     groups = by_set(records)
-    columns = {
-        name + f": {words}" * (len(group[0]["scores"]) > 1): {
-            record["title"]: _figure(accuracies(record, protocol)) for record in group
-        }
-        for name, group in groups.items()
-        for protocol, words in PROTOCOLS.items()
-        if protocol in group[0]["scores"]
-    }
-    rows: dict[str, list[str]] = {}
-    for record in records:
-        title, cost = record["title"], [f"{record['length']:,}", f"{record['milliseconds']:.2f}"]
-        rows.setdefault(
-            title, [title, *(of.get(title, "") for of in columns.values()), *cost * costs]
-        )
-    header = ["method", *columns, *["features", f"ms a tile ({records[0]['engine']})"] * costs]
+    columns: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, group in groups.items():
+        for record in group:
+            title, protocols = record["title"], [p for p in PROTOCOLS if p in record["scores"]]
+            for protocol in protocols:
+                heading = f"{name}: {PROTOCOLS[protocol]}" if len(protocols) > 1 else name
+                columns[heading][title] = _figure(accuracies(record, protocol))
+            if means := record.get("mean_over_classes"):
+                columns[f"{name}: mean over classes"][title] = _figure([100 * m for m in means])
+        if shares := group[0].get("largest_class_share"):
+            columns[name]["always the largest class"] = _figure([100 * s for s in shares])
+    for record in records if costs else ():
+        columns["features"].setdefault(record["title"], f"{record['length']:,}")
+        times = columns[f"ms a tile ({records[0]['engine']})"]
+        times.setdefault(record["title"], f"{record['milliseconds']:.2f}")
+    titles = dict.fromkeys(title for column in columns.values() for title in column)
+    rows = [[title, *(column.get(title, "") for column in columns.values())] for title in titles]
     caption = " ".join(f"{name}: {group[0]['about']}." for name, group in groups.items())
-    return Table(caption, header, list(rows.values()))
+    return Table(caption, ["method", *columns], rows)
+
+
+def _errors(record: Record) -> Table:
+    caption = f"{record['title']} on {record['set']}: the commonest errors. The JSON has them all."
+    return Table(caption, ["image", "class", "taken for", "splits"], record["wrong"][:MOST_ERRORS])

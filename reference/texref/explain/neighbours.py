@@ -12,7 +12,7 @@ from texref.engine.runner import AUTO, Engine
 from texref.methods import METHODS
 from texref.pipeline.decisions import Prediction, neighbours, predict
 from texref.pipeline.features import describe
-from texref.pipeline.images import Source, gather
+from texref.pipeline.images import ImageLike, gather
 
 
 class Neighbour(NamedTuple):
@@ -25,14 +25,14 @@ class Neighbour(NamedTuple):
 
 
 def nearest_images(
-    database: Database, image: Source, count: int = 5, engine: Engine = AUTO
+    database: Database, image: ImageLike, count: int = 5, engine: Engine = AUTO
 ) -> list[Neighbour]:
     """Return the training image that decides ``classify``'s answer, then the nearest others."""
     return explain_class(database, image, 1, count, engine)[1]
 
 
 def explain_class(
-    database: Database, image: Source, k: int, count: int, engine: Engine
+    database: Database, image: ImageLike, k: int, count: int, engine: Engine
 ) -> tuple[Prediction, list[Neighbour]]:
     """Classify an image, and list ``count`` training images. Of tiles, the nearest pair counts."""
     count = as_integer(count, "the number of neighbours", 1, 100)

@@ -6,5 +6,5 @@
     decisions   give each row a class, and let an image's rows vote
     scores      count the right answers
 
-``classifier`` joins them into train, classify and evaluate. ``exports`` writes features out.
+``classifier`` joins them into train, classify and evaluate.
 """

@@ -9,11 +9,13 @@ from typing import Any
 from texref.data.database import Database
 from texref.data.files import PathLike
 from texref.data.images import Reading, as_reading
+from texref.data.label_tables import Columns
+from texref.data.labels import Labelling
 from texref.engine.runner import AUTO, Engine
 from texref.methods import METHODS, Recipe
 from texref.pipeline.decisions import Prediction, check_k, predict
 from texref.pipeline.features import Described, describe
-from texref.pipeline.images import Labelled, Picture, Source, gather, gather_labelled
+from texref.pipeline.images import ImageLike, InputImage, Labelled, gather, gather_labelled
 from texref.pipeline.scores import Scores
 from texref.pipeline.training import learn
 from texref.text import some_of
@@ -37,6 +39,7 @@ def train(
     *,
     pattern: str | None = None,
     labels: PathLike | None = None,
+    columns: Columns | None = None,
     tile: int | None = None,
     rescaled: bool = False,
     engine: Engine = AUTO,
@@ -46,28 +49,29 @@ def train(
     """Compute the features of labelled images. ``parameters`` are the method's own.
 
     A folder's classes are its subfolders, or the {class} of a ``pattern`` for its file names,
-    or a column of the CSV file ``labels``.
+    or a column of the CSV file ``labels``. ``columns``, such as ("file", 3), chooses that
+    table's columns of files and of labels by heading or number.
     ``tile`` cuts every image into squares. A method whose vector grows with the image
     always uses one: 128, or the shortest training side if that is less.
     ``rescaled`` adds copies of each image from half to twice its size.
     ``reading`` holds options for ``read_image``, which the database remembers.
     """
     recipe, reading = Recipe(method, parameters, tile, rescaled), as_reading(reading)
-    pictures, classes = gather_labelled(images, pattern, labels, reading, engine)
-    return learn(pictures, classes, recipe, reading, engine)
+    inputs, classes = gather_labelled(images, Labelling(pattern, labels, columns), reading, engine)
+    return learn(inputs, classes, recipe, reading, engine)
 
 
 def classify(
     database: Database,
-    images: Iterable[Source],
+    images: Iterable[ImageLike],
     k: int = 1,
     *,
     engine: Engine = AUTO,
     reading: Reading = None,
 ) -> list[Prediction]:
     """Classify arrays, files or the images in folders, by the database's own settings."""
-    pictures = gather(images, _as_database(database).query_reading(reading), engine)
-    return _classify(database, pictures, k, engine)
+    inputs = gather(images, _as_database(database).query_reading(reading), engine)
+    return _classify(database, inputs, k, engine)
 
 
 def evaluate(
@@ -77,13 +81,14 @@ def evaluate(
     *,
     pattern: str | None = None,
     labels: PathLike | None = None,
+    columns: Columns | None = None,
     engine: Engine = AUTO,
     reading: Reading = None,
 ) -> Evaluation:
     """Classify images that are labelled as for ``train``, and score the answers."""
     reading = _as_database(database).query_reading(reading)
-    pictures, truth = gather_labelled(images, pattern, labels, reading, engine)
-    predictions = _classify(database, pictures, k, engine)
+    inputs, truth = gather_labelled(images, Labelling(pattern, labels, columns), reading, engine)
+    predictions = _classify(database, inputs, k, engine)
     known = set(database.labels)
     unknown = [label for label in dict.fromkeys(truth) if label not in known]
     if unknown:
@@ -93,17 +98,23 @@ def evaluate(
             f"{len(seen)} of {len(truth)} test images are also in the database, "
             f"which flatters the accuracy: {some_of(seen, 3)}"
         )
+    if twins := [each for each in predictions if each.distance == 0 and not each.seen]:
+        log.warning(
+            f"{len(twins)} of {len(truth)} test images lie at distance 0 from a training image, "
+            "as a flipped copy may, which flatters the accuracy: "
+            + some_of((f"{each.image} (from {each.nearest})" for each in twins), 3)
+        )
     return Evaluation(truth, [each.label for each in predictions], predictions, unknown)
 
 
 def _classify(
-    database: Database, pictures: Sequence[Picture], k: int, engine: Engine
+    database: Database, inputs: Sequence[InputImage], k: int, engine: Engine
 ) -> list[Prediction]:
     check_k(METHODS[database.recipe.method], k, len(database.features))
     predictions: list[Prediction] = []
     waiting: list[Described] = []
     size = 0
-    with closing(describe(pictures, replace(database.recipe, rescaled=False), engine)) as results:
+    with closing(describe(inputs, replace(database.recipe, rescaled=False), engine)) as results:
         for each in results:
             if size > MOST_WAITING_BYTES:
                 predictions += predict(database, waiting, k, engine)

@@ -1,9 +1,10 @@
 """Step 4: give each row of features a class, and let each image's rows vote (clause 8.3)."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from texref.core.checks import as_integer, check_lengths
 from texref.core.knn import nearest_neighbours, vote
 from texref.data.database import Database
 from texref.engine.runner import AUTO, Engine
-from texref.methods import METHODS, Method
+from texref.methods import METHODS, Method, Rule
 from texref.pipeline.features import Described, stack
 
 SECONDS_PER_TERM = 2e-7  # Of a distance, on the plain loops.
@@ -80,8 +81,8 @@ def decide(
     check_k(method, k, len(train))
     check_lengths(train.shape[1], queries.shape[1])
     if method.rule:
-        seconds = train.size * (len(queries) + train.shape[1]) * SECONDS_PER_TERM
-        return engine.prepare(_by_own_rule, seconds)(method, train, labels, queries)
+        seconds = train.size * len(queries) * SECONDS_PER_TERM
+        return engine.prepare(_by_own_rule, seconds)(method.rule, train, labels, queries)
     rows, squares = neighbours(method, train, queries, k, engine)
     return [
         _winner([Match(labels[row], row, square) for row, square in zip(*each, strict=True)])[0]
@@ -117,15 +118,21 @@ def _winner(voters: list[Match]) -> tuple[Match, int]:
     return voters[labels.index(label)], labels.count(label)
 
 
-def _by_own_rule(
-    method: Method, train: Floats, labels: Sequence[str], queries: Floats
-) -> list[Match]:
-    assert method.rule is not None
-    names = list(dict.fromkeys(labels))
-    members = [np.flatnonzero([label == name for label in labels]) for name in names]
-    classes = [train[rows] for rows in members]
+def _by_own_rule(rule: Rule, train: Floats, labels: Sequence[str], queries: Floats) -> list[Match]:
+    members: dict[str, list[int]] = defaultdict(list)
+    for row, label in enumerate(labels):
+        members[label].append(row)
+    names, classes = list(members), [train[rows] for rows in members.values()]
+    choose = _fitted(rule, tuple(rows.tobytes() for rows in classes), train.shape[1])
     matches = []
-    for query, winner in zip(queries, method.rule(classes, queries), strict=True):
+    for query in queries:
+        winner = choose(query)
         nearest, squares = nearest_neighbours(classes[winner], query[np.newaxis])
-        matches.append(Match(names[winner], int(members[winner][nearest.item()]), squares.item()))
+        matches.append(Match(names[winner], members[names[winner]][nearest.item()], squares.item()))
     return matches
+
+
+@lru_cache(maxsize=8)
+def _fitted(rule: Rule, classes: tuple[bytes, ...], length: int) -> Callable[[Floats], int]:
+    """Fit a rule once for each training set, which is known again by the bytes of its rows."""
+    return rule([np.frombuffer(rows).reshape(-1, length) for rows in classes])

@@ -13,11 +13,11 @@ from texref.data.geometry import QUARTER_OCTAVES, centred_tiles, rescale
 from texref.data.images import ImageError, Reading, as_reading, pixel_digest, raise_together
 from texref.engine.runner import AUTO, Engine, as_engine
 from texref.methods import METHODS, Recipe
-from texref.pipeline.images import Picture, Source, gather
+from texref.pipeline.images import ImageLike, InputImage, gather
 
 
 class Described(NamedTuple):
-    """One image's features: a row for each tile, or one row for the whole."""
+    """An image's name, the digest of its pixels, and a row of features for each of its tiles."""
 
     name: str
     digest: str
@@ -25,7 +25,7 @@ class Described(NamedTuple):
 
 
 def extract_features(
-    images: Iterable[Source],
+    images: Iterable[ImageLike],
     method: str = "gf",
     *,
     tile: int | None = None,
@@ -45,11 +45,11 @@ def extract_features(
 
 
 def describe(
-    pictures: Sequence[Picture], recipe: Recipe, engine: Engine
+    inputs: Sequence[InputImage], recipe: Recipe, engine: Engine
 ) -> Generator[Described, None, None]:
     """Yield each image's features in order, then raise for all the images that failed."""
-    seconds = plain_seconds(recipe, sum(each.shape[0] * each.shape[1] for each in pictures))
-    results = as_engine(engine).map(partial(_describe_one, recipe), pictures, seconds, "features")
+    seconds = plain_seconds(recipe, sum(each.shape[0] * each.shape[1] for each in inputs))
+    results = as_engine(engine).map(partial(_describe_one, recipe), inputs, seconds, "features")
     errors = []
     with closing(results):
         for result in results:
@@ -60,14 +60,14 @@ def describe(
     raise_together(errors)
 
 
-def _describe_one(recipe: Recipe, picture: Picture) -> Described | ImageError:
+def _describe_one(recipe: Recipe, given: InputImage) -> Described | ImageError:
     try:
-        image = picture.pixels()
-        return Described(picture.name, pixel_digest(image), feature_rows(recipe, image))
+        image = given.pixels()
+        return Described(given.name, pixel_digest(image), feature_rows(recipe, image))
     except ImageError as error:
         return error
     except TooSmallError as error:
-        return ImageError(f"{picture.name}: {error}")
+        return ImageError(f"{given.name}: {error}")
 
 
 def feature_rows(recipe: Recipe, image: Bytes) -> Floats:
@@ -115,4 +115,4 @@ def plain_seconds(recipe: Recipe, pixels: int) -> float:
 
 def copied_area(recipe: Recipe) -> float:
     """Return the area of an image with its rescaled copies, as a multiple of its own."""
-    return 1 + sum(factor * factor for factor in QUARTER_OCTAVES) * recipe.rescaled
+    return 1 + sum(factor * factor for factor in QUARTER_OCTAVES) if recipe.rescaled else 1

@@ -14,21 +14,22 @@ from numpy.typing import ArrayLike
 from texref.core.arrays import Bytes
 from texref.core.checks import as_image
 from texref.data.files import PathLike
-from texref.data.folders import composed, find_images, labelled_images
+from texref.data.folders import composed, find_images
 from texref.data.images import ImageError, image_shape, raise_together, read_image
+from texref.data.labels import Labelling, labelled_files
 from texref.engine.runner import Engine, as_engine
 from texref.text import some_of
 
-Source = PathLike | ArrayLike
+ImageLike = PathLike | ArrayLike
 """An image file, a folder of them, or an image."""
-Labelled = PathLike | Mapping[str, Iterable[Source]]
+Labelled = PathLike | Mapping[str, Iterable[ImageLike]]
 """A folder of labelled images, or a mapping from each class to its images."""
 FEW_PIXELS, MANY_PIXELS = 2**22, 2**28  # Past these, only a file's header is read before its turn.
 
 
 @dataclass(frozen=True)
-class Picture:
-    """A named image: its pixels, or else its file and the options to read that with."""
+class InputImage:
+    """An image with its name and size. ``source`` is its pixels, or the file that holds them."""
 
     name: str
     shape: tuple[int, ...]
@@ -36,65 +37,66 @@ class Picture:
     reading: Mapping[str, Any]
 
     def pixels(self) -> Bytes:
+        """Return the image, reading its file if that has not been done."""
         if isinstance(self.source, Path):
             return read_image(self.source, **self.reading)
         return self.source
 
 
-def gather(images: Iterable[Source], reading: Mapping[str, Any], engine: Engine) -> list[Picture]:
+def gather(
+    images: Iterable[ImageLike], reading: Mapping[str, Any], engine: Engine
+) -> list[InputImage]:
     """Look at arrays, files and folders. Report all the files that fail, before any slow work."""
     return _look_at(list_sources(images), reading, engine)
 
 
 def _look_at(
     sources: list[Path | Bytes], reading: Mapping[str, Any], engine: Engine
-) -> list[Picture]:
-    pictures, errors, held = [], [], 0
+) -> list[InputImage]:
+    inputs, errors, held = [], [], 0
     # The plain loops are slow, so it is worth some memory to meet a bad file before the wait.
     # Asking may load numba, or search for it in vain: ask once, and only of a large job.
     compiles = cache(partial(as_engine(engine).compiles, math.inf))
     for n, source in enumerate(sources):
         try:
             if not isinstance(source, Path):
-                pictures.append(Picture(f"image {n}", source.shape, source, reading))
+                inputs.append(InputImage(f"image {n}", source.shape, source, reading))
             elif held < FEW_PIXELS or (held < MANY_PIXELS and not compiles()):
                 pixels = read_image(source, **reading)
-                pictures.append(Picture(str(source), pixels.shape, pixels, reading))
+                inputs.append(InputImage(str(source), pixels.shape, pixels, reading))
                 held += pixels.size
             else:
                 shape = image_shape(source, reading.get("page"))
-                pictures.append(Picture(str(source), shape, source, reading))
+                inputs.append(InputImage(str(source), shape, source, reading))
         except ImageError as error:
             errors.append(error)
     raise_together(errors)
-    if not pictures:
+    if not inputs:
         raise ValueError("there are no images. Give at least one")
-    return pictures
+    return inputs
 
 
 def gather_labelled(
-    images: Labelled,
-    pattern: str | None,
-    labels: PathLike | None,
-    reading: Mapping[str, Any],
-    engine: Engine,
-) -> tuple[list[Picture], list[str]]:
+    images: Labelled, labelling: Labelling, reading: Mapping[str, Any], engine: Engine
+) -> tuple[list[InputImage], list[str]]:
     """Return the images of a labelled set, and the class of each."""
     if isinstance(images, str | os.PathLike):
-        images = labelled_images(images, pattern=pattern, labels=labels)
-    elif not isinstance(images, Mapping) or not all(isinstance(name, str) for name in images):
+        files = labelled_files(images, labelling)
+        paths, labels = [file.path for file in files], [file.label for file in files]
+        return gather(paths, reading, engine), labels
+    if not isinstance(images, Mapping) or not all(isinstance(name, str) for name in images):
         raise TypeError('give a folder of class folders, or {"class name": [image, ...], ...}')
-    elif pattern is not None or labels is not None:
+    if not labelling.by_folders:
         raise TypeError("pattern and labels need a folder: a mapping already names its classes")
     classes = {name: list_sources(members) for name, members in images.items()}
     if empty := [name for name, members in classes.items() if not members]:
         raise ValueError(f"these classes have no images: {some_of(empty)}")
     sources = [source for members in classes.values() for source in members]
-    pictures = _look_at(sources, reading, engine)
-    return pictures, [composed(name) for name, members in classes.items() for _ in members]
+    inputs = _look_at(sources, reading, engine)
+    return inputs, [composed(name) for name, members in classes.items() for _ in members]
 
 
-def list_sources(images: Iterable[Source], folders: bool = True) -> list[Path | Bytes]:
+def list_sources(images: Iterable[ImageLike], folders: bool = True) -> list[Path | Bytes]:
     """Check the arrays among some images, and replace each folder by its files, or refuse it."""
     if isinstance(images, str | os.PathLike):
         images = [images]
@@ -118,7 +120,7 @@ def list_sources(images: Iterable[Source], folders: bool = True) -> list[Path | 
 
 
 def _check_not_one_image(sources: list[Path | Bytes]) -> None:
-    """The rows of a colour image would pass for a stack of very narrow images."""
+    """Refuse one colour image, whose rows would pass for a stack of very narrow images."""
     shapes = {getattr(source, "shape", (0, 0)) for source in sources}
     if len(sources) > 1 and len(shapes) == 1:
         ((rows, cols),) = shapes

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 
@@ -35,6 +36,21 @@ class Scores:
     def accuracy(self) -> float:
         """The share of right answers, from 0 to 1."""
         return self.correct / len(self.truth)
+
+    @property
+    def mean_over_classes(self) -> float:
+        """The mean of the true classes' own accuracies, in which a small class counts fully."""
+        return fmean(score.accuracy for score in self.per_class.values())
+
+    @property
+    def largest_class_share(self) -> float:
+        """The accuracy that always naming the largest true class would get."""
+        return max(Counter(self.truth).values()) / len(self.truth)
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether every true class has as many images as the others."""
+        return len(set(Counter(self.truth).values())) == 1
 
     @property
     def classes(self) -> list[str]:

@@ -94,6 +94,8 @@ def _mode(page: Any) -> str:
     model = getattr(page.photometric, "name", page.photometric)
     if model not in TIFF_MODES or page.dtype is None or page.dtype.kind == "c":
         raise ImageError(f"texref does not read the colour model {model} in {page.dtype}. {RESAVE}")
+    if model == "YCBCR" and page.compression not in (6, 7):  # Only JPEG's decoder gives RGB.
+        raise ImageError(f"texref does not read this form of YCbCr. {RESAVE}")
     mode = TIFF_MODES[model]
     alpha = {1: "a", 2: "A"}.get(next(iter(page.extrasamples), 0), "")
     return mode + alpha if mode == "RGB" or (mode, page.samplesperpixel) == ("L", 2) else mode
@@ -114,8 +116,6 @@ def _decode_tiff(
     values = np.concatenate(stored, axis=-1)[..., band:]  # Bands lie first or last.
     if mode == "P":
         values, mode, bits = colour_map(page.colormap)[values[..., 0].astype(np.uint16)], "RGB", 8
-    if page.photometric == 6 and page.compression not in (6, 7):  # JPEG's decoder gives RGB.
-        mode = "L"
     image = from_samples(values, mode, bits, stated)
     if page.tags.valueof("PhotometricInterpretation") == 0:
         image = Image.merge(image.mode, [ImageOps.invert(image.getchannel(0)), *image.split()[1:]])

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, __version__
 
 from texref.data.decoding import jpeg2000
-from texref.data.decoding.depth import ImageError, ValueRange, is_dim
+from texref.data.decoding.depth import ImageError, ValueRange, is_dim, is_narrow
 from texref.data.decoding.pictures import (
     RESAVE,
     Decoded,
@@ -98,8 +98,8 @@ def _is_tiff_page(image: Any, frame: int, file: BufferedReader) -> bool:
     listed = bits in TIFF_DEPTHS.get((model, number), ())
     if model < 2 and bands > 1:
         listed &= (model, bits, tag(Tag.ExtraSamples)) == (1, 8, (2,))  # Grey and alpha.
-    if model == 6 and bands > 1 and raw:
-        listed &= image.mode == "YCbCr" and tag(Tag.YCbCrSubSampling) == (1, 1)
+    if model == 6 and raw:
+        raise ImageError(f"texref does not read uncompressed YCbCr. {RESAVE}")
     if OLD_PILLOW and raw and planes:
         listed &= (bits == 8 and model > 0) or (bits == 32 and little_endian)
     if OLD_PILLOW and not raw:
@@ -109,7 +109,7 @@ def _is_tiff_page(image: Any, frame: int, file: BufferedReader) -> bool:
     if stack and raw and image.n_frames == 1:
         listed &= os.fstat(file.fileno()).st_size < 2 * sum(tag(Tag.StripByteCounts, ()))
     if not listed or tag(Tag.NewSubfileType, 0) & 4 or tag(32997, 1) > 1:  # A mask, or a volume.
-        raise BeyondPillowError("Pillow does not read this TIFF's depth, bands or stack rightly")
+        raise BeyondPillowError("Pillow does not read this TIFF's depth, colours or stack rightly")
     return True
 
 
@@ -128,7 +128,7 @@ def _bits(image: Any, file: BufferedReader, head: bytes) -> int:
         file.seek(0)
         header = jpeg2000.read_header(file.read())
         listed = 8 < header.bits <= 16 if image.mode == "I;16" else header.bits == 8
-        if not listed or header.signed or header.bands > len(header.mode):
+        if not listed or header.signed or header.reordered or header.bands > len(header.mode):
             raise BeyondPillowError("Pillow does not read this JPEG 2000's depth or bands rightly")
         return header.bits
     return 8
@@ -142,7 +142,8 @@ def _decode(image: Any, bits: int, stated: ValueRange | None) -> Decoded:
         return _from_deep(image, bits, stated, key), orientation
     if bits == 16:  # Pillow keeps only the high bytes of colour.
         high = np.asarray(image.convert("RGB"))
-        whole_range = stated == (0, 65535) if stated else not is_dim(high.astype(np.uint16) << 8)
+        is_doubtful = is_dim(high.astype(np.uint16) << 8) or is_narrow(high, 255)
+        whole_range = stated == (0, 65535) if stated else not is_doubtful
         if key is not None or not whole_range:
             raise BeyondPillowError(
                 "it is 16-bit colour, and Pillow reads only the high bytes. They serve only "

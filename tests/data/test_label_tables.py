@@ -1,16 +1,15 @@
 import pytest
 
-from tests.data.trees import make
-from texref.data.folders import labelled_images
+from tests.data.trees import labelled_images, make
 
 NAMES = ("a1.png", "a2.png", "b1.png")
 PLAIN = "file,label\na1.png,cork\na2.png,cork\nb1.png,wool\n"
 
 
-def read(root, table, names=NAMES):
+def read(root, table, names=NAMES, columns=None):
     make(root / "images", *names)
     (root / "labels.csv").write_bytes(table if isinstance(table, bytes) else table.encode())
-    found = labelled_images(root / "images", labels=root / "labels.csv")
+    found = labelled_images(root / "images", labels=root / "labels.csv", columns=columns)
     labels = {path: label for label, paths in found.items() for path in paths}
     return [labels.get(root / "images" / name) for name in names]
 
@@ -35,7 +34,11 @@ SAVED = {
     "margins": lines(",{1}.png,,{2},", ",File name,,Class,"),
     "data frame": lines("{0},{1}.png,{2}", ",picture,stuff"),
     "more columns": lines("{2},200,{1}.png,x{0}", "Label,width,image_id,notes"),
-    "number and name": lines("{1}.png,{3},{2}", "file,class_id,class_name"),
+    "id and name": lines("{1},{2}", "id,name"),
+    "ids beside names": lines("{0},{1}.png,{2}", "image_id,file_name,category"),
+    "a name beside an id": lines("{1},specimen {0},{2}", "id,name,target"),
+    "files as the index": lines("{1}.png,{2}", ",rock"),
+    "R": lines('"{0}","{1}.png","{2}"', '"","Datei","Gestein"'),
     "name and path": lines("{1}.png,images/{1}.png,{2}", "name,path,label"),
     "backslashes": lines(".\\images\\{1}.png,{2}"),
     "another computer": lines("C:\\Users\\me\\My scans\\{1}.png,{2}"),
@@ -84,6 +87,48 @@ def test_one_table_serves_each_part_of_a_split(tmp_path):
     assert read(tmp_path, table) == ["cork", None, "wool"]
 
 
+@pytest.mark.parametrize("ending", [".png", ""])
+def test_bare_names_serve_each_part_of_a_split(tmp_path, caplog, ending):
+    make(tmp_path, "test/c1.png")
+    table = f"file,label\nc1{ending},felt\na1{ending},cork\nb1{ending},wool\n"
+    assert read(tmp_path, table) == ["cork", None, "wool"]
+    assert "not among the images given: c1" in caplog.text
+    with pytest.raises(ValueError, match="missing image: c2"):
+        read(tmp_path, table + f"c2{ending},felt")
+
+
+@pytest.mark.parametrize(
+    ("heading", "form", "columns"),
+    [
+        ("file,x,y,rock", "{1}.png,{0},{3},{2}", ("file", "rock")),
+        ("file,date,Species", "{1}.png,2026-01-0{3},{2}", (1, "species")),
+        ("file,species,type", "{1}.png,{2},train", ("file", 2)),
+        ("file,class_id,class_name", "{1}.png,{3},{2}", ("File", "class name")),
+        ("Gestein,Tag,Datei", "{2},{3},{1}", ("Datei", "Gestein")),
+        ("", "{0},{1}.png,{2}", (2, 3)),
+    ],
+)
+def test_other_wide_tables_need_their_columns_chosen(tmp_path, heading, form, columns):
+    with pytest.raises(ValueError, match=".*".join([*heading.split(","), "--columns"])):
+        read(tmp_path, lines(form, heading))
+    assert read(tmp_path, lines(form, heading), columns=columns) == ["cork", "cork", "wool"]
+
+
+@pytest.mark.parametrize("columns", [("file", "rock"), (0, 2), (1, 3), ("file", 1)])
+def test_a_column_that_is_not_there_is_refused(tmp_path, columns):
+    with pytest.raises(ValueError, match="--columns"):
+        read(tmp_path, PLAIN, columns=columns)
+
+
+@pytest.mark.parametrize("heading", ["id,filename,label", "id,name,label", "image_id,file,class"])
+def test_row_numbers_never_stand_in_for_the_column_of_files(tmp_path, heading):
+    with pytest.raises(ValueError, match="--columns"):
+        read(tmp_path, f"{heading}\n1,2.tif,cork\n2,1.tif,wool", ["1.png", "2.png"])
+    if heading == "id,filename,label":
+        table = f"{heading}\n1,2.png,cork\n2,1.png,wool"
+        assert read(tmp_path, table, ["1.png", "2.png"]) == ["wool", "cork"]
+
+
 @pytest.mark.parametrize("line", ["", "a2.png,", "a2.png", "a2.png,#N/A"])
 def test_an_image_with_no_label_is_named(tmp_path, caplog, line):
     assert read(tmp_path, PLAIN.replace("a2.png,cork", line)) == ["cork", None, "wool"]
@@ -97,11 +142,15 @@ REFUSED = {
     r"missing image: a0 \(line 2\)": "id,label\na0,felt" + lines("{1},{2}"),
     "lines 2 and 5 give .* two labels, cork and wool": PLAIN + "a1.png,wool",
     "Spell them alike": PLAIN.replace("a2.png,cork", "a2.png,Cork"),
-    "any of: label, class": lines("{1}.png,{2},x{0}", "file,label,class"),
-    "any of: column 2, column 3": lines("{1}.png,{2},x{0}"),
+    r"1 \(file\), 2 \(label\), 3 \(class\).*--columns": lines(
+        "{1}.png,{2},x{0}", "file,label,class"
+    ),
+    "columns are 1, 2, 3.*--columns": lines("{1}.png,{2},x{0}"),
     "line 4 has more cells": PLAIN.replace("wool", "wool, dyed"),
     "several lines": PLAIN.replace("a2.png,", 'a2.png,"'),
-    "several columns name images": "a1.png,a2.png,x\na2.png,a1.png,y",
+    "do not say which": "file,image,label\na1.png,a2.png,x\na2.png,a1.png,y",
+    "columns are 1, 2. Choose": "a1.png,a2.png\na2.png,a1.png",
+    "none of the images a label": lines("{1}.png,,{2}", "file,label,notes"),
     "CSV UTF-8": PLAIN.encode("utf-16"),
     "needs a column of labels": "\n".join(NAMES),
     r"such as a1\.png": "",
