@@ -126,7 +126,7 @@ def _sample_name(file: LabelledFile, shared: PurePosixPath) -> str:
     Where no folder has the class's name, the ``shared`` one of all its images stands for that.
     """
     if file.sample:
-        return f"sample {file.sample}"
+        return f"sample {file.sample.casefold()}"
     folders = file.name.split("/")[:-1]
     depth = folders.index(file.label) + 1 if file.label in folders else len(shared.parts)
     if folders[depth:]:
