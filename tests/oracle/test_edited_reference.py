@@ -14,8 +14,8 @@ NUMPY_PORT = SPEC / "ports" / "numpy_port.py"
 def edited(tmp_path_factory):
     folder = tmp_path_factory.mktemp("edited")
     copy = shutil.copytree(PACKAGE, folder / "texref")
-    shutil.copytree(SPEC / "vectors", copy / "oracle" / "vectors")
-    for path in (copy / "oracle" / "vectors").iterdir():  # As a checkout on Windows has them.
+    shutil.copytree(SPEC / "vectors", copy / "spec" / "vectors")
+    for path in (copy / "spec" / "vectors").iterdir():  # As a checkout on Windows has them.
         path.write_text(path.read_text("utf-8"), "utf-8", newline="\r\n")
     edits = 0
     for path in (copy / "core").glob("*.py"):

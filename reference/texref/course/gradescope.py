@@ -53,7 +53,7 @@ def as_bundle(settings: Settings, seed: int) -> bytes:
         if path.is_file() and "__pycache__" not in path.parts:
             contents[path.relative_to(package.parent).as_posix()] = path.read_bytes()
     for path in sorted(published.FOLDER.glob("*.json")):  # In a checkout, they lie outside it.
-        contents[f"texref/oracle/vectors/{path.name}"] = path.read_bytes()
+        contents[f"texref/spec/vectors/{path.name}"] = path.read_bytes()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as bundle:
         for name, content in contents.items():

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from texref.course.uploads import File
 from texref.course.worker import EXPIRED, JOB
@@ -83,5 +82,5 @@ def started(
         # The worker keeps its own time. The wall clock stops only one that cannot.
         wall = 60 + 10 * seconds
         command = python_command("texref.course.worker")
-        with patch.dict(os.environ, ENVIRONMENT), Port(command, wall, folder) as port:
+        with Port(command, wall, cwd=folder, env=os.environ | ENVIRONMENT) as port:
             yield Session(port, seconds)

@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_IN_WHEEL = Path(__file__).with_name("vectors")
-FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "spec" / "vectors"
+_IN_WHEEL = Path(__file__).parents[1] / "spec"
+SPEC = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "spec"
+FOLDER = SPEC / "vectors"
 
 
 class ReferenceChangedError(ValueError):

@@ -37,10 +37,9 @@ def python_port(name: str) -> list[str]:
 class Port:
     """A port in a process of its own, started again whenever it breaks. Use it in ``with``."""
 
-    def __init__(
-        self, command: Sequence[str], timeout: float = 10.0, folder: str | None = None
-    ) -> None:
-        self.command, self.timeout, self.folder = command, timeout, folder
+    def __init__(self, command: Sequence[str], timeout: float = 10.0, **popen: Any) -> None:
+        """``popen`` holds options for ``subprocess.Popen``, such as ``cwd`` and ``env``."""
+        self.command, self.timeout, self.popen = command, timeout, popen
         self.operations: list[str] = []
         self.precision = "float64"
         self.largest_request = LARGEST_REQUEST
@@ -92,7 +91,7 @@ class Port:
         raise TooLargeError
 
     def _start(self) -> Process:
-        self._process = process = Process(self.command, self.folder)
+        self._process = process = Process(self.command, **self.popen)
         try:
             self._accept(self._await(process, "protocol", 3 * self.timeout))
         except BaseException as error:

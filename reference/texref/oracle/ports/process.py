@@ -29,9 +29,9 @@ if sys.platform == "win32":
     class ProcessTree:
         """A job object, which Windows kills when its handle is closed, by us or by our death."""
 
-        def __init__(self, command: Sequence[str], folder: str | None) -> None:
+        def __init__(self, command: Sequence[str], **popen: Any) -> None:
             flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-            self.child = _start(command, cwd=folder, creationflags=flags)
+            self.child = _start(command, creationflags=flags, **popen)
             self._job = HANDLE(_kernel.CreateJobObjectW(None, None))
             # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit times.
             limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
@@ -53,8 +53,8 @@ else:
     class ProcessTree:
         """A process group, and a watchdog that kills it if our end of a pipe closes."""
 
-        def __init__(self, command: Sequence[str], folder: str | None) -> None:
-            self.child = _start(command, cwd=folder, start_new_session=True)
+        def __init__(self, command: Sequence[str], **popen: Any) -> None:
+            self.child = _start(command, start_new_session=True, **popen)
             self._watchdog = subprocess.Popen(
                 ["/bin/sh", "-c", f"read line; kill -s KILL -- -{self.child.pid}"],
                 stdin=subprocess.PIPE,
@@ -95,9 +95,9 @@ class HangError(PortError):
 class Process:
     """A running program. Threads do the reading and writing, so no call waits for ever."""
 
-    def __init__(self, command: Sequence[str], folder: str | None = None) -> None:
+    def __init__(self, command: Sequence[str], **popen: Any) -> None:
         try:
-            self._tree = ProcessTree(command, folder)
+            self._tree = ProcessTree(command, **popen)
         except OSError as error:
             raise PortError(f"cannot start {command[0]}: {error.strerror}") from error
         self._child = self._tree.child
