@@ -12,8 +12,8 @@ from tests.oracle.local_port import Local, diagnosis
 from tests.regenerate.digests import core_digest
 from tests.support import SPEC
 from texref.oracle import ReferenceChangedError, assert_conforms, cases
-from texref.oracle.layouts import LAYOUTS, laid_out
 from texref.oracle.model import RIGHT, Model
+from texref.oracle.operations import LAYOUTS, laid_out
 from texref.oracle.reports.failure import fields
 from texref.oracle.run import conform
 from texref.oracle.suite import real_sizes

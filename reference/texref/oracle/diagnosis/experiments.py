@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from texref.oracle.comparison import Comparison
-from texref.oracle.layouts import LAYOUTS
 from texref.oracle.model import all_bands
-from texref.oracle.operations import modelled
+from texref.oracle.operations import LAYOUTS, modelled
 from texref.oracle.outcomes import Outcome, Status, put
 from texref.oracle.ports import Port
 from texref.oracle.suite.case import Case
@@ -56,7 +55,7 @@ def layout_clue(port: Port, failures: Sequence[Outcome]) -> str | None:
         return None
     return (
         "the same values pass in a plain array, and fail in one that is "
-        f"{'; or '.join(LAYOUTS[name].words for name in list(layouts)[:3])}. Follow the array's "
+        f"{'; or '.join(LAYOUTS[name] for name in list(layouts)[:3])}. Follow the array's "
         'strides and alignment, or copy it with np.array(x, order="C") first'
     )
 

@@ -5,9 +5,8 @@ import textwrap
 from typing import Any
 
 from texref.oracle.diagnosis import Diagnosis
-from texref.oracle.layouts import LAYOUTS
 from texref.oracle.mistakes import Mistake
-from texref.oracle.operations import PARAMETERS
+from texref.oracle.operations import LAYOUTS, PARAMETERS
 from texref.oracle.outcomes import Status
 from texref.oracle.suite.case import Case
 from texref.oracle.values import arrays_in, as_json, flat, shape, sides
@@ -25,7 +24,7 @@ def fields(diagnosis: Diagnosis) -> list[tuple[str, str]]:
     smallest, stage, mistake = diagnosis.smallest, diagnosis.stage, diagnosis.mistake
     lines = [("case", smallest.case.id), ("input", format_inputs(smallest.case))]
     if smallest.case.layout:
-        lines.append(("layout", LAYOUTS[smallest.case.layout].words))
+        lines.append(("layout", LAYOUTS[smallest.case.layout]))
     lines.append(("difference" if smallest.status == Status.WRONG else "error", smallest.message))
     if diagnosis.extent:
         lines.append(("observed", diagnosis.extent))

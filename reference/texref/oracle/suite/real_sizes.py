@@ -14,8 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from texref.oracle.layouts import LAYOUTS
-from texref.oracle.operations import modelled
+from texref.oracle.operations import LAYOUTS, modelled
 from texref.oracle.published import changed
 from texref.oracle.suite import image_plans, neighbour_plans, wavelet_plans
 from texref.oracle.suite.case import Case
@@ -56,7 +55,7 @@ def _cases(operation: str, plan: Plan) -> Iterator[Case]:
     yield (case := Case(operation, plan.name, plan.inputs, answer, purpose=plan.purpose))
     for name, layout in LAYOUTS.items() if plan.purpose == LAYOUT else ():
         if (name == "broadcast") == plan.name.endswith("-equal-rows"):
-            purpose = f"an array that is {layout.words}"
+            purpose = f"an array that is {layout}"
             yield replace(case, name=f"{plan.name}-{name}", purpose=purpose, layout=name)
 
 
