@@ -8,14 +8,13 @@ import zipfile
 from pathlib import Path
 
 from tests.course.answers import LOOPS, WHOLE_ARRAYS
-from texref.course.exercises import module_name
+from texref.course.exercises import Lab, module_name
 from texref.course.grader import Grader
 from texref.course.handout import lab_files
-from texref.course.settings import Settings
 from texref.course.uploads import File
 
 PROPERTIES = Path(__file__).with_name("model_properties.py").read_text("utf-8")
-STUBS = lab_files(Settings.usual())
+STUBS = lab_files(Lab.usual())
 RIGHT, WRONG = "def gf_add(a, b): return a ^ b\n", "def gf_add(a, b): return -1\n"
 
 
@@ -65,6 +64,16 @@ def mark(part, files, **options):
     lab = [File(tuple(name.split("/")), (text,)) for name, text in (STUBS | files).items()]
     (result,) = Grader(**options).grade([file for file in lab if str(file).endswith(".py")], [part])
     return result
+
+
+def mark_cells(part, *cells, **options):
+    """Mark one part of a notebook."""
+    (result,) = Grader(**options).grade([File(("lab.ipynb",), cells)], [part])
+    return result
+
+
+def words(result):
+    return f"{result.summary} {result.feedback}"
 
 
 def write(folder, files):

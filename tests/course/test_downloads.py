@@ -8,20 +8,21 @@ import pytest
 
 from tests.course.labs import RIGHT, STUBS, WRONG, notebook_of, write, zipped
 from texref.course import uploads
-from texref.course.download import Student, students_in
-from texref.course.marking import file_names
+from texref.course.reports import feedback_names
+from texref.course.students import Student, students_in
 from texref.course.submission import copies_of
 from texref.course.uploads import read_upload
 
 EX1 = "ex01_gf_add.py"
 STUB = {EX1: STUBS[EX1]}
 LAB = {EX1: RIGHT}
-NOTEBOOK = notebook_of("%matplotlib inline\n!pip list", RIGHT)
+NOTEBOOK = notebook_of("import numpy", RIGHT)
 
 
-def found(path):
+def found(path, groups=False):
     """Return each student's name, id and lateness, with the file that holds exercise 1."""
-    students, nobodys = students_in(read_upload(path))
+    students, nobodys = students_in(read_upload(path), groups)
+    assert [s.rivals for s in students] == [()] * len(students)
     rows = {
         " ".join(filter(None, [s.name, s.id, "late" * s.late])): [
             str(file) for file in copies_of("gf_add", s.files)
@@ -65,18 +66,25 @@ CANVAS = {
     "doejane_101_9002_ex02_gf_operator.py": "",
     "doejane_102_9003_ex01_gf_add.py": RIGHT,
     "muñozjosé_LATE_103_9004_lab.zip": zipped({f"lab/{EX1}": RIGHT, f"__MACOSX/._{EX1}": "\0"}),
-    "o_neil--pat_late_104_9005_lab-1.ipynb": NOTEBOOK,
-    "LATE_105_9006_ex01 (1).py": RIGHT,
+    "o_neilpat_LATE_104_9005_lab-1.ipynb": NOTEBOOK,
+    "LATE_anon_aB3x9_9006_ex01 (1).py": RIGHT,
+    "LATE_anon_aB3x9_9008_ex02_gf_operator.py": "",
+    "anon_12345_9009_lab.zip": zipped({f"v1/{EX1}": WRONG, f"v2/{EX1}": WRONG}),
+    "anon_Zz000_text.html": "<p>",
+    "शर्माअमित_108_9010_lab.ipynb": NOTEBOOK,
     "wu_106_9007_report_2027_01_04.pdf": "%PDF",
     "xi_107_text.html": "<p>",
     "notes.txt": "",
 }
 CANVAS_ROWS = {
-    "anonymous 105 late": ["ex01 (1).py"],
+    "anon_aB3x9 late": ["ex01 (1).py"],
+    "anon_12345": [f"lab.zip/v2/{EX1}"],
+    "anon_Zz000": [],
+    "शर्माअमित 108": ["lab.ipynb"],
     "doejane 101": ["ex01_gf_add-1.py"],
     "doejane 102": [EX1],
     "muñozjosé 103 late": [f"lab.zip/lab/{EX1}"],
-    "o_neil--pat 104 late": ["lab-1.ipynb"],
+    "o_neilpat 104 late": ["lab-1.ipynb"],
     "wu 106": [],
     "xi 107": [],
 }
@@ -103,11 +111,17 @@ BY_HAND = {
     "bo/homework-1.ipynb": NOTEBOOK,
     "cy.ipynb": NOTEBOOK,
     "di/texture_20270104_1530_final.zip": zipped(LAB),
-    f"dee_{EX1}": RIGHT,
+    f"2027_001_al/{EX1}": RIGHT,
+    "2027_002_el.zip": zipped(LAB),
+    "2027_103_jo.ipynb": NOTEBOOK,
+    f"lab_2027_104_ko/{EX1}": RIGHT,
+    f"lab_2027_105_lu/{EX1}": RIGHT,
+    "dan.py": RIGHT,
+    "dan.ipynb": NOTEBOOK,
+    "mo_2027_1_4.ipynb": NOTEBOOK,
+    "ny_2027_1_4.ipynb": NOTEBOOK,
     "ed.rar": "",
     "flo.zip": zipped({}),
-    f"group B/gus/{EX1}": RIGHT,
-    "group B/hal.ipynb": NOTEBOOK,
     "notes.txt": "",
 }
 BY_HAND_ROWS = {
@@ -116,11 +130,17 @@ BY_HAND_ROWS = {
     "bo": ["homework.ipynb"],
     "di": [f"texture_20270104_1530_final.zip/{EX1}"],
     "cy": ["cy.ipynb"],
-    "dee": [f"dee_{EX1}"],
+    "2027_001_al": [EX1],
+    "2027_002_el": [EX1],
+    "2027_103_jo": ["2027_103_jo.ipynb"],
+    "lab_2027_104_ko": [EX1],
+    "lab_2027_105_lu": [EX1],
+    "dan.py": ["dan.py"],
+    "dan.ipynb": ["dan.ipynb"],
+    "mo_2027_1_4": ["mo_2027_1_4.ipynb"],
+    "ny_2027_1_4": ["ny_2027_1_4.ipynb"],
     "ed.rar": [],
     "flo": [],
-    "group B/gus": [EX1],
-    "group B/hal": ["hal.ipynb"],
 }
 
 
@@ -136,6 +156,44 @@ def test_every_student_gets_a_row(tmp_path, files, rows, form):
     write(tmp_path, files if form == "folder" else {"all.zip": zipped(files)})
     path = tmp_path / "all.zip" if form.startswith("zip") else tmp_path
     assert found(path) == (rows, ["notes.txt"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (f"dan/{EX1}", f"daniel/{EX1}"),
+        (f"student-1/{EX1}", f"student-2/lab/{EX1}"),
+        ("dan.ipynb", "daniel.ipynb"),
+        ("student-1.ipynb", "student-2.ipynb"),
+        ("lab.ipynb", f"hal/{EX1}"),
+        ("dan.py", "hal.py"),
+        (f"doe_101_9001_{EX1}", f"roe_102_9002_{EX1}"),
+    ],
+)
+def test_a_group_is_never_one_student(tmp_path, one, other):
+    files = {f"tutA/{name}": NOTEBOOK if "ipynb" in name else RIGHT for name in (one, other)}
+    write(tmp_path, files | {f"zoe/{EX1}": RIGHT})
+    group, zoe = students_in(read_upload(tmp_path))[0]
+    assert ({*group.rivals}, zoe.rivals) == ({one.split("/")[0], other.split("/")[0]}, ())
+    rows, nobodys = found(tmp_path, groups=True)
+    assert (len(rows), nobodys) == (3, [])
+    assert all(len(answers) == 1 for answers in rows.values())
+
+
+def test_names_that_only_look_like_canvas_do_not_join_two_people(tmp_path):
+    write(tmp_path, {"lab_2027_101_ann.ipynb": NOTEBOOK, "lab_2027_102_bo.ipynb": NOTEBOOK})
+    assert students_in(read_upload(tmp_path))[0][0].rivals == ("ann.ipynb", "bo.ipynb")
+
+
+@pytest.mark.parametrize(
+    "spare",
+    [f"old/{EX1}", "lab/ex01_v2.py", "lab/try.ipynb", f"lab/final/{EX1}", "lab/ex02.py"],
+)
+def test_one_students_spare_copies_raise_no_doubt(tmp_path, spare):
+    content = notebook_of(WRONG) if "ipynb" in spare else WRONG
+    write(tmp_path, {f"ann/lab/{EX1}": RIGHT, f"ann/{spare}": content})
+    write(tmp_path, {"bo/lab.ipynb": NOTEBOOK, "bo/lab_final.ipynb": notebook_of(WRONG)})
+    assert list(found(tmp_path)[0]) == ["ann", "bo"]
 
 
 def test_a_class_of_one_and_an_empty_folder(tmp_path):
@@ -191,4 +249,4 @@ def test_feedback_files_have_distinct_names_that_windows_allows():
         Student(*each) for each in (["Al", "1"], ["Al", "2"], ["bo"], ["Bo"], ["con"], ["../é?"])
     ]
     expected = ["Al 1", "Al 2", "bo", "Bo+", "_con", "_é_"]
-    assert file_names(students) == [f"{name}.txt" for name in expected]
+    assert feedback_names(students) == [f"{name}.txt" for name in expected]

@@ -4,19 +4,17 @@ import json
 import re
 import sys
 import warnings
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tests.course.answers import LOOPS
-from tests.course.labs import RIGHT, STUBS, answer, mark
+from tests.course.labs import RIGHT, STUBS, answer, mark, words
 from tests.support import SPEC
 from texref import pbe_features
 from texref.course import scoring
-from texref.course.exercises import EXERCISES
-from texref.course.session import Session
-from texref.course.student_code import describe
+from texref.course.exercises import EXERCISES, THIS_PYTHON
+from texref.course.program import describe
 from texref.oracle.mistakes import MISTAKES
 from texref.oracle.operations import call
 from texref.oracle.values import as_json
@@ -24,24 +22,28 @@ from texref.oracle.values import as_json
 SYMPTOMS = {mistake.name: mistake.symptom for mistake in MISTAKES}
 
 
-def words(result):
-    return f"{result.summary} {result.feedback}"
+class InProcess:
+    """Answers as the worker would for a student who wrote a function."""
 
+    timeout = 1
 
-class MistakenPort:
-    """Answers as the worker would for a student who made one mistake."""
+    def __init__(self, function):
+        self.function = function
 
-    def __init__(self, mistake):
-        self.function = getattr(mistake.model, mistake.operation)
-
-    def ask(self, _, request):
+    def ask(self, file, kind, **request):
         try:
             reply = {
                 "result": as_json(call(self.function, request["operation"], request["inputs"]))
             }
         except (ArithmeticError, ValueError, IndexError) as error:
             reply = {"error": str(error)}
-        return {"result": reply | {"steps": 1, "stood in": False}}
+        return reply | {"steps": 1, "stood in": [], "refusal": ""}
+
+
+def mark_in_process(part, function):
+    return scoring.mark_function(
+        scoring.StudentFunction(InProcess(function), None, part, part, None), 0
+    )
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -51,9 +53,10 @@ class MistakenPort:
     ids=lambda each: each.name,
 )
 def test_each_mistake_loses_marks_in_its_exercise_with_its_hint(mistake):
-    result = scoring.mark_function(Session(MistakenPort(mistake), 1), mistake.operation, 0)
+    result = mark_in_process(mistake.operation, getattr(mistake.model, mistake.operation))
     assert result.share < 1
     assert ("hint", mistake.symptom) in result.feedback
+    assert not re.search(r"\b(clause|spec|port|vectors?\.json)\b", words(result))  # Not handed out.
 
 
 @pytest.mark.parametrize(
@@ -76,10 +79,8 @@ def test_the_seeds_luck_does_not_decide_half_marks():
     def forgets_the_mean(image, **options):
         return [] if options.get("pooling") == "mean" else pbe_features(image, **options)
 
-    model = SimpleNamespace(pbe_features=forgets_the_mean)
-    port = MistakenPort(SimpleNamespace(model=model, operation="pbe_features"))
     # Seed 0 draws this one pooling of three for most of its inputs.
-    assert scoring.mark_function(Session(port, 1), "pbe_features", 0).share == 0.5
+    assert mark_in_process("pbe_features", forgets_the_mean).share == 0.5
 
 
 def test_a_wrong_call_is_pointed_out_though_their_own_function_takes_it():
@@ -105,6 +106,7 @@ def test_code_below_the_raise_is_pointed_out():
     assert "no code below that runs. Delete that line (ex01_gf_add.py, line" in words(result)
 
 
+(KNN,) = answer("knn_classify").values()
 COUNTS = "histogram(gf_operator(image))"
 PLANES = """
 rows, cols = image.shape
@@ -142,11 +144,40 @@ return total"""
                 "helpers-1.py": "from operator import xor",
             },
         ),
+        (
+            "gf_add",
+            {
+                "ex01_gf_add.py": "import scipy, helpers\ngf_add = helpers.xor",
+                "helpers-0b9e0d34-7c1a-4f6e-9a55-3d2f8c7b6e10.py": "from operator import xor",
+            },
+        ),
+        (
+            "knn_classify",
+            {"ex12_knn_classify.py": re.sub(r"\bk\b", "n_neighbors", KNN)},
+        ),
+        (
+            "gf_add",
+            {
+                "ex01_gf_add.py": "try:\n from tqdm import tqdm\n"
+                "except ImportError:\n tqdm = list\n"
+                "def gf_add(a, b): return tqdm([a ^ b])[0]"
+            },
+        ),
+        ("gf_add", {"ex01_gf_add.py": RIGHT + STUBS["ex01_gf_add.py"]}),
     ],
-    ids=["arrays", "floats", "broken-earlier", "own-arguments", "own-type", "trials-and-helpers"],
+    ids=["arrays", "floats", "broken-earlier", "own-arguments", "own-type", "trials-and-helpers",
+         "canvas-uuid", "renamed-parameter", "import-fallback", "stub-below"],
 )  # fmt: skip
 def test_right_code_earns_full_marks(part, files):
     result = mark(part, files)
+    assert result.marks == 5, words(result)
+
+
+def test_a_right_earlier_exercise_is_used_while_the_reference_stands_in_for_a_wrong_one():
+    as_array = LOOPS["select_coefficients"].replace("return ", "return np.array(") + ")"
+    needs_array = LOOPS["pbe_features"].replace("in places]", "in places.tolist()]")
+    files = answer("select_coefficients", as_array) | answer("pbe_features", needs_array)
+    result = mark("pbe_features", files | answer("patch_energy", "return 0.0"))
     assert result.marks == 5, words(result)
 
 
@@ -188,7 +219,9 @@ def test_trouble_in_a_corner_costs_the_same_whatever_it_is(trouble):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("def gf_add(a, b)", "SyntaxError"),
+        ("def gf_add(a, b)", f"SyntaxError in Python {THIS_PYTHON}: expected ':'"),
+        ("from numba import njit\n@njit\ndef gf_add(a, b): return a ^ b", "numba is neither"),
+        ("import subject\ndef gf_add(a, b): return subject.gf_add(a, b)", "earns no marks"),
         ("def gf_add(a, b):\n    while True: pass", "that never ends (ex01_gf_add.py, line 2)"),
         ("def gf_add(a, b):\n while 1:\n  try: a += 1\n  except: pass", "loop that never ends"),
         ("def gf_add(a, b): return input()", "input()"),
@@ -198,7 +231,7 @@ def test_trouble_in_a_corner_costs_the_same_whatever_it_is(trouble):
         ("def add(a, b): return a ^ b", "no function gf_add"),
         ("from texref import gf_add", "earns no marks"),
         ("import pywt\ndef gf_add(a, b): return pywt.dwt(a)", "earns no marks"),
-        ("from supplied import gf_add", "supplied.py has only"),
+        ("from supplied import gf_add", "only earlier exercises are"),
         (RIGHT.encode("utf-16").decode("utf-8", "replace"), "Save it as UTF-8"),
     ],
 )  # fmt: skip
@@ -206,6 +239,28 @@ def test_trouble_gets_a_clear_message(source, expected):
     result = mark("gf_add", {"ex01_gf_add.py": source})
     assert result.marks == 0
     assert expected in words(result)
+
+
+def test_syntax_that_needs_a_later_python_is_told_with_the_version():
+    result = mark("gf_add", {"ex01_gf_add.py": "type Byte = int\n" + RIGHT})
+    if sys.version_info < (3, 12):
+        assert "SyntaxError in Python 3.11" in words(result)
+    else:
+        assert result.marks == 5
+
+
+def test_a_loop_that_fills_the_memory_is_not_run_on_every_input():
+    body = "rows, r = [], 0\nwhile r < len(image): rows.append(np.ones(10**5))"
+    result = mark("gf_operator", answer("gf_operator", body), timeout=1)
+    assert result.marks == 0
+    assert "and the rest were not tried" in result.summary
+    assert "ex02_gf_operator.py, line" in words(result)
+
+
+def test_stopped_calls_share_one_allowance_of_time():
+    result = mark("dwt", answer("dwt", "import time\nwhile True: time.sleep(0.01)"), timeout=0.3)
+    assert int(re.match(r"0 of (\d+)", result.summary)[1]) < 10
+    assert "stopped after too long" in words(result)
 
 
 def test_memorised_answers_fail():

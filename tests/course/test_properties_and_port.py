@@ -6,11 +6,11 @@ import pytest
 
 from tests.course.answers import LOOPS, WHOLE_ARRAYS
 from tests.course.labs import PROPERTIES, answer, finished, mark
-from texref.course.settings import Settings
+from texref.course.exercises import Lab
 
 HEAD, *TESTS = re.split(r"(?m)^(?=@given)", PROPERTIES)
 HEAD += "import pytest\nfrom hypothesis import settings\n"
-ADDITION = Settings.usual(["gf_add", "properties"])
+ADDITION = Lab.usual(["gf_add", "properties"])
 INVERSE = TESTS[0]
 PASTED = "assert subject.gf_add(122, 103) == 29"
 
@@ -33,7 +33,7 @@ def test_pasted_examples_earn_nothing_however_they_are_dressed():
         f"@given(byte)\ndef test_beside(a):\n subject.gf_add(a, 0)\n {PASTED}\n"
         "@given(st.sampled_from([(122, 103, 29), (6, 3, 5)]))\n"
         "def test_table(row): assert subject.gf_add(*row[:2]) == row[2]\n",
-        settings=ADDITION,
+        lab=ADDITION,
     )
     assert result.marks == 0
     assert "test_plain has no @given" in str(result.feedback)
@@ -52,8 +52,9 @@ def test_a_bad_test_costs_only_itself():
     source = "seen = []\n@pytest.mark.parametrize('b', [1])\n@given(byte)\ndef test_0(b, a): pass\n"
     for n, body in enumerate(bad.values(), 1):
         source += f"@given(byte)\ndef test_{n}(a):\n    {body}\n"
+    source += "settings.register_profile('one', max_examples=1)\nsettings.load_profile('one')\n"
     source += f"@settings(max_examples=10**6, deadline=1)\n{INVERSE}"
-    result = properties(source, settings=ADDITION, timeout=1)
+    result = properties(source, lab=ADDITION, timeout=0.5)
     assert result.marks == 20
     for (_, text), expected in zip(result.feedback, ["sampled_from", *bad], strict=True):
         assert expected in text
@@ -67,7 +68,7 @@ def test_a_bad_test_costs_only_itself():
     ],
 )
 def test_classes_and_draws_count(source):
-    assert properties(source, settings=ADDITION).summary.startswith("2 of 2")
+    assert properties(source, lab=ADDITION).summary.startswith("2 of 2")
 
 
 def test_the_loops_earn_nothing_as_a_port():

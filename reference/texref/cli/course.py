@@ -11,15 +11,16 @@ Checking runs students' code with your own rights.
 
 import logging
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from texref.cli import options as shared
-from texref.course import gradescope, marking, reports
-from texref.course.download import NUMBERED, students_in
-from texref.course.exercises import PARTS, chosen_parts
-from texref.course.grader import TIMEOUT, Grader, ready
+from texref.course import gradescope, reports
+from texref.course.exercises import LAB_FILE, PARTS, THIS_PYTHON, Lab, chosen_parts, part_in_name
+from texref.course.grader import TIMEOUT, Grader, check_installation, why_unmarkable
 from texref.course.handout import write_lab
-from texref.course.settings import FILE, Settings
+from texref.course.scoring import Mark
+from texref.course.students import is_one_lab, students_in
 from texref.course.uploads import File, read_upload
 from texref.data.files import replacing, write_text
 from texref.data.own_files import check_target
@@ -44,13 +45,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--feedback", type=Path, metavar="FOLDER", help="(default: marks-feedback, for marks.csv)"
     )
     grade.add_argument("--jobs", type=shared.positive, metavar="N", help="(default: all cores)")
+    grade.add_argument("--groups", action="store_true", help="each folder is a group of students")
+    grade.add_argument(
+        "--best-copy",
+        action="store_true",
+        help="rival answers in a folder are one student's copies",
+    )
     bundle.add_argument("--seed", type=int, required=True, help="of the random inputs: a secret")
     for action, kind in ((grade, "CSV"), (bundle, "zip")):
         meaning = f"the {kind} file to write"
         action.add_argument("-o", "--out", type=Path, required=True, metavar="FILE", help=meaning)
     for action, function in ((new, _new), (check, _check), (grade, _grade), (bundle, _bundle)):
         action.set_defaults(action=function)
-        action.add_argument("--settings", type=Path, metavar="FILE", help=f"(default: {FILE})")
+        action.add_argument("--settings", type=Path, metavar="FILE", help=f"(default: {LAB_FILE})")
         action.add_argument("--exercises", metavar="LIST", help="only these, as in 1,2,dwt")
         shared.add_json(action)
     for action in (check, grade):
@@ -66,37 +73,42 @@ def run(options: Namespace) -> int:
     return int(options.action(options, only))
 
 
-def _settings(options: Namespace, only: list[str], *places: Path) -> Settings:
-    """Read the first settings that there are. With none, ``only`` says what is set."""
-    for path in [options.settings] if options.settings else filter(Path.is_file, places):
-        if found := Settings.in_handout(path) if path.suffix == ".md" else Settings.read(path):
-            with shared.usage():
-                found.only(only)
-            return found
-    return Settings.usual(only or PARTS)
+def _lab(options: Namespace, only: list[str], *places: Path) -> Lab:
+    """Read the first lab.toml of some places. With none, ``only`` says what is set."""
+    path = options.settings or next(filter(Path.is_file, places), None)
+    lab = Lab.read(path) if path else Lab.usual(only or PARTS)
+    with shared.usage():
+        lab.narrowed(only)
+    return lab
 
 
-def _instructors(options: Namespace, only: list[str], *places: Path) -> Settings:
-    """Read the instructor's settings. Do not pass over edits to those of a lab that lies near."""
-    settings = _settings(options, only, *places)
+def _instructors_lab(options: Namespace, only: list[str], *places: Path) -> Lab:
+    """Read the instructor's lab.toml. Do not pass over edits to that of a lab that lies near."""
+    lab = _lab(options, only, *places)
     in_download = Path.cwd() in [place.parent.resolve() for place in places[1:]]
     if not (options.settings or only or any(map(Path.is_file, places)) or in_download):
-        for path in Path().glob(f"*/{FILE}"):
-            if Settings.read(path).marks != settings.marks:
-                raise ValueError(f"{path} sets other marks than usual. Name it with --settings")
-    return settings
+        for path in Path().glob(f"*/{LAB_FILE}"):
+            if replace(Lab.read(path), install="") != lab:
+                raise ValueError(
+                    f"{path} sets other marks or another Python. Name it with --settings"
+                )
+    return lab
 
 
-def _narrowed(settings: Settings, only: list[str]) -> Settings:
-    return Settings(settings.only(only), settings.install)
+def _grader(options: Namespace, lab: Lab, only: list[str], files: list[File]) -> Grader:
+    """Return the grader, once this installation is known to be fit to mark the files."""
+    check_installation(lab.narrowed(only).marks, files)
+    if lab.python != THIS_PYTHON:
+        log.warning(f"this is Python {THIS_PYTHON}, but the lab is marked with {lab.python}")
+    return Grader(lab, options.seed, options.timeout)
 
 
 def _new(options: Namespace, only: list[str]) -> int:
-    own = options.folder / FILE
-    settings = _narrowed(_settings(options, only, Path(FILE), own), only)
-    if own.is_file() and Settings.read(own) != settings:
+    own = options.folder / LAB_FILE
+    lab = _lab(options, only, Path(LAB_FILE), own).narrowed(only)
+    if own.is_file() and Lab.read(own) != lab:
         raise ValueError(f"{options.folder} holds a lab with other settings. Name a new folder")
-    written = write_lab(options.folder, settings, options.notebook)
+    written = write_lab(options.folder, lab, options.notebook)
     if options.json:
         shared.print_json([{"file": str(path), "written": new} for path, new in written.items()])
     else:
@@ -107,23 +119,30 @@ def _new(options: Namespace, only: list[str]) -> int:
 
 
 def _check(options: Namespace, only: list[str]) -> int:
-    lab, files = options.folder, read_upload(options.folder)
-    files = [file for file in files if file.place[-1]]
+    path = options.folder
+    files = [file for file in read_upload(path) if file.place[-1]]
     if options.gradescope:  # An instructor's run, in which the student's own settings have no say.
         check_target(options.gradescope, "gradescope.json", options.force)
-        places = [] if Path.cwd().is_relative_to(lab.resolve()) else [Path(FILE)]
-    elif reason := marking.why_unmarkable(files):
-        raise ValueError(f"{lab} is no lab: {reason}. Make one with: texref course new")
+        places = [] if Path.cwd().is_relative_to(path.resolve()) else [Path(LAB_FILE)]
+    elif reason := why_unmarkable(files):
+        raise ValueError(f"{path} is no lab: {reason}. Make one with: texref course new")
     else:
-        home = lab if lab.is_dir() else lab.parent
-        inner = [home.joinpath(*f.place) for f in files if f.place[-1] in (FILE, "README.md")]
-        inner.sort(key=lambda path: (path.name != FILE, len(path.parts)))
-        places = [Path(FILE), home / FILE, *inner]
-    settings = _settings(options, only, *places)
-    ready(settings.only(only), files)
-    marks = Grader(settings, options.seed, options.timeout).grade(files, only)
-    if options.gradescope:
-        write_text(options.gradescope, gradescope.as_results(marks, files))
+        home = path if path.is_dir() else path.parent
+        inner = sorted((file.place for file in files if file.place[-1] == LAB_FILE), key=len)
+        places = [Path(LAB_FILE), home / LAB_FILE, *(home.joinpath(*place) for place in inner)]
+    lab = _lab(options, only, *places)
+    marks: list[Mark] = []
+
+    def save() -> None:
+        """Write Gradescope's results so far, which stand if the time runs out."""
+        if options.gradescope:
+            write_text(options.gradescope, gradescope.as_results(lab.narrowed(only), marks, files))
+
+    grader = _grader(options, lab, only, files)
+    save()
+    for mark in grader.grade(files, only):
+        marks.append(mark)
+        save()
     if options.json:
         shared.print_json(reports.as_data(marks))
     else:
@@ -132,60 +151,73 @@ def _check(options: Namespace, only: list[str]) -> int:
 
 
 def _grade(options: Namespace, only: list[str]) -> int:
-    download = options.folder
-    feedback = options.feedback or options.out.with_name(f"{options.out.stem}-feedback")
-    settings = _instructors(options, only, Path(FILE), download / FILE)
-    students, nobodys = students_in(_download(download, [options.out, feedback]))
+    download, out = options.folder, options.out
+    feedback = options.feedback or out.with_name(f"{out.stem}-feedback")
+    exports = {
+        site: out.with_name(f"{out.stem}-{site.lower()}.csv") for site in ("Canvas", "Moodle")
+    }
+    lab = _instructors_lab(options, only, Path(LAB_FILE), download / LAB_FILE)
+    files = _read_download(download, [out, feedback, *exports.values()])
+    students, strays = students_in(files, options.groups)
     if not students:
         raise ValueError(f"{download} holds no student's work. Give each their own folder or zip")
-    targets = [feedback / name for name in marking.file_names(students)]
-    check_target(options.out, "marks", options.force)
-    for target in targets:
-        check_target(target, "feedback", options.force)
-    if nobodys:
-        log.warning(f"not marked, as they belong to no student: {some_of(nobodys, len(nobodys))}")
-    ready(settings.only(only), (file for each in students for file in each.files))
+    if options.best_copy:
+        students = [replace(student, rivals=()) for student in students]
+    exports = {site: exports[site] for site in sorted({s.site for s in students if s.id})}
+    feedback_files = [feedback / name for name in reports.feedback_names(students)]
+    kinds = {path: f"marks for {site}" for site, path in exports.items()} | {out: "marks"}
+    for path, kind in (dict.fromkeys(feedback_files, "feedback") | kinds).items():
+        check_target(path, kind, options.force)
+    if strays:
+        log.warning(f"not marked, as they belong to no student: {some_of(strays, len(strays))}")
+    if any(student.site and not student.id for student in students):
+        log.warning("Canvas cannot import anonymous marks: enter those in SpeedGrader")
 
-    grader = Grader(settings, options.seed, options.timeout)
-    results = marking.grade_class(students, grader, only, shared.jobs(options))
-    rows = list(zip(students, results, strict=True))
-    for target, (student, marks) in zip(targets, rows, strict=True):
-        write_text(target, reports.as_feedback(student, marks))
-    write_text(options.out, reports.as_csv(settings.only(only), rows))
+    grader = _grader(options, lab, only, [file for each in students for file in each.files])
+    marked = grader.grade_class(students, only, shared.jobs(options))
+    lab, results = lab.narrowed(only), list(zip(students, marked, strict=True))
+    for path, (student, marks) in zip(feedback_files, results, strict=True):
+        write_text(path, reports.as_feedback(student, marks))
+    write_text(out, reports.as_csv(lab, options.seed, results))
+    for site, path in exports.items():
+        write_text(path, reports.for_site(site, lab, results))
     data = {
         label: {"error": marks} if isinstance(marks, str) else reports.as_data(marks)
-        for label, marks in zip(marking.labels(students), results, strict=True)
+        for label, marks in zip(reports.labels(students), marked, strict=True)
     }
     if options.json:
         shared.print_json(data)
     else:
         totals = [[name, each.get("error") or f"{each['total']:g}"] for name, each in data.items()]
         print(table(["student", "total"], totals, left=2))
-        full = f"{sum(settings.only(only).values()):g}"
-        print(printable(f"Marks out of {full} are in {options.out}, and feedback in {feedback}."))
-    return int(any("error" in each for each in data.values()))
+        full = f"{sum(lab.marks.values()):g}"
+        print(printable(f"Marks out of {full} are in {out}, and feedback in {feedback}."))
+        for site, path in exports.items():
+            print(printable(f"Upload {path} to {site}."))
+    lost_work = any(file.cells and part_in_name(file.stem) for file in strays)
+    return int(lost_work or any("error" in each for each in data.values()))
 
 
-def _download(path: Path, outputs: list[Path]) -> list[File]:
+def _read_download(path: Path, outputs: list[Path]) -> list[File]:
     """Read a class's files, but not the instructor's settings or an earlier run's results."""
     root = path.resolve()
-    ours = [each.resolve() for each in [*outputs, path / FILE]]
+    ours = [each.resolve() for each in [*outputs, path / LAB_FILE]]
     files = [
         f for f in read_upload(path) if not any(map(root.joinpath(*f.place).is_relative_to, ours))
     ]
-    top = [file for file in files if len(file.place) == 1 and file.cells]
-    if sum(bool(NUMBERED.match(file.stem)) for file in top) * 2 > len(top):
+    scripts = [file for file in files if len(file.place) == 1 and file.cells]
+    if 2 * sum(is_one_lab([file]) for file in scripts) > len(scripts):
         raise ValueError(f"{path} is one lab. Mark it with: texref course check")
     return files
 
 
 def _bundle(options: Namespace, only: list[str]) -> int:
-    settings = _narrowed(_instructors(options, only, Path(FILE)), only)
+    lab = _instructors_lab(options, only, Path(LAB_FILE)).narrowed(only)
     check_target(options.out, "gradescope.zip", options.force)
     check_reference()
     with replacing(options.out) as file:
-        file.write(gradescope.as_bundle(settings, options.seed))
-    full = sum(settings.marks.values())
+        file.write(gradescope.as_bundle(lab, options.seed))
+    full = sum(lab.marks.values())
     if options.json:
         shared.print_json({"file": str(options.out), "out_of": full})
     else:

@@ -8,44 +8,49 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from texref.course.exercises import LAB_FILE, Lab
 from texref.course.handout import fill
-from texref.course.reports import fates, title, total
+from texref.course.reports import table_of_files, title, total, versions
 from texref.course.scoring import Mark
-from texref.course.settings import FILE, Settings
 from texref.course.uploads import File
 from texref.oracle import published
 from texref.oracle.reports.failure import format_lines
-from texref.text import table
 
-FIRST = "marked-by-texref.txt"
+SIGNATURE_FILE = "marked-by-texref.txt"  # It comes first in the zip, which shows that it is ours.
 WITHHELD = "An input that was drawn at random fails. It is shown when the marks are published."
+OUT_OF_TIME = (
+    "not marked: the time ran out. Look for an endless loop in this or an earlier exercise"
+)
 
 
-def as_results(marks: Sequence[Mark], files: Sequence[File]) -> str:
-    """Return the text of results.json. What shows a random input waits for publication."""
+def as_results(lab: Lab, marks: Sequence[Mark], files: Sequence[File]) -> str:
+    """Return the text of results.json, given the marks of the lab's first few parts or of all.
+
+    Feedback that shows a random input stays hidden until the marks are published.
+    """
+    waiting = [Mark(0, OUT_OF_TIME, part=part, out_of=worth) for part, worth in lab.marks.items()]
     tests: list[dict[str, Any]] = []
-    for mark in marks:
+    for mark in [*marks, *waiting[len(marks) :]]:
         feedback = WITHHELD if mark.secret else format_lines(mark.feedback)
         scores = {"score": mark.marks, "max_score": mark.out_of}
         tests.append(_test(title(mark), f"{mark.summary}\n{feedback}", "visible") | scores)
     for mark in (mark for mark in marks if mark.secret):
-        tests.append(
-            _test(f"{title(mark)}: details", format_lines(mark.feedback), "after_published")
-        )
-    listing = table(["file", ""], fates(files, marks).items(), left=2)
-    head = {"output": f"Marked by texref.\n\n{listing}", "output_format": "text"}
+        details = format_lines(mark.feedback)
+        tests.append(_test(f"{title(mark)}: details", details, "after_published"))
+    output = f"Marked by {versions()}.\n\n{table_of_files(files, marks)}"
+    head = {"output": output, "output_format": "text"}
     rest = {"score": total(marks), "stdout_visibility": "hidden", "tests": tests}
     return json.dumps(head | rest, indent=2)
 
 
-def as_bundle(settings: Settings, seed: int) -> bytes:
+def as_bundle(lab: Lab, seed: int) -> bytes:
     """Return the zip file to upload: two scripts, the settings, and this copy of texref."""
     texts = {
-        FIRST: "An autograder for Gradescope. It holds the secret seed: keep it from students.\n",
-        "setup.sh": fill("setup.sh"),
+        SIGNATURE_FILE: "This autograder holds the secret seed: keep it from students.\n",
+        "setup.sh": fill("setup.sh", python=lab.python),
         "run_autograder": fill("run_autograder", seed=seed),
         "requirements.txt": _requirements(),
-        FILE: settings.as_toml(),
+        LAB_FILE: lab.as_toml(),
     }
     contents = {name: text.encode() for name, text in texts.items()}
     package = Path(__file__).parents[1]
@@ -70,9 +75,9 @@ def _test(name: str, output: str, visibility: str) -> dict[str, Any]:
 
 
 def _requirements() -> str:
-    """Ask for the versions that are installed here, as far as an older Python allows."""
+    """Ask for the versions that are installed here, as far as the lab's Python allows."""
     try:
         lines = [f"{name}<={metadata.version(name)}" for name in ("numpy", "hypothesis")]
     except metadata.PackageNotFoundError:
         raise ImportError("the bundle needs Hypothesis: pip install hypothesis pytest") from None
-    return "\n".join([*lines, "Pillow", "tqdm", "pytest", ""])
+    return "\n".join([*lines, "Pillow", "tqdm", "pytest", "ipython", ""])

@@ -1,6 +1,7 @@
-"""Write the lab, as files or as one notebook, from the same stubs and the same words."""
+"""Write the lab, as files or as one notebook, with the teaching half of each chapter."""
 
 import json
+import re
 import textwrap
 from collections.abc import Collection, Iterable
 from importlib import resources
@@ -8,38 +9,70 @@ from pathlib import Path
 from string import Template
 
 from texref import __version__
-from texref.course import grader, properties, scoring, session
+from texref.course import grader, program, properties, scoring
 from texref.course.exercises import (
     EXERCISES,
     FAST,
+    LAB_FILE,
     PORT,
     PORTED,
     PROPERTIES,
+    Lab,
     module_name,
     number_of,
 )
-from texref.course.settings import FILE, Settings
 from texref.course.stubs import stub
-from texref.data.files import write_text
+from texref.data.files import replacing
+from texref.oracle.operations import CLAUSES, STAGES
+from texref.oracle.published import SPEC
 from texref.text import markdown_table
 
-NOTEBOOK = "lab.ipynb"
 WHEEL = f"texref-{__version__}-py3-none-any.whl"
 TITLES = {PROPERTIES: "catch bugs with properties", PORT: "make it fast"}
 ARRAYS = "import numpy as np\nfrom numpy.typing import ArrayLike, NDArray"
+USES = STAGES | {"dwt": ("filter_pair",), PORT: ("filter_pair",)}
+NOTES = {  # What an exercise's docstring does not say.
+    "gf_operator": "The image has at least 3 rows and 3 columns.",
+    "normalized_cumulative": "Counts can be so large that their squares overflow int64.",
+    "dwt": 'lo, hi = filter_pair(wavelet) gives the L taps of "haar" and of "db1" to "db10".\n'
+    "The signal may be shorter than they are.",
+    "wavedec2": "Sides may be odd. Pixels arrive as uint8, whose arithmetic wraps round at 256.",
+    "select_coefficients": "Rows and columns count from 0. Keys can exceed int64.",
+    "patch_energy": "The patch is odd, and may be larger than the band.",
+    "euclidean_distance": "The vectors may arrive as uint8, which wraps round at 256.",
+    "knn_classify": "Labels may be numbers or names. "
+    'np.argsort keeps ties in order only with kind="stable".',
+}
 Cell = tuple[str, str]  # "markdown" or "code", and the text.
 
 
-def write_lab(folder: Path, settings: Settings, notebook: bool = False) -> dict[Path, bool]:
+def write_lab(folder: Path, lab: Lab, notebook: bool = False) -> dict[Path, bool]:
     """Write the files that are missing, and say of each file whether it was written."""
-    files = {NOTEBOOK: lab_notebook(settings)} if notebook else lab_files(settings)
+    texts = {"lab.ipynb": lab_notebook(lab)} if notebook else lab_files(lab)
+    texts[LAB_FILE] = lab.as_toml()
     written = {}
-    for name, text in (files | {FILE: settings.as_toml()}).items():
+    for name, content in (
+        {name: text.encode() for name, text in texts.items()} | chapters()
+    ).items():
         path = folder / name
         written[path] = not (path.exists() or path.is_symlink())
         if written[path]:
-            write_text(path, text)
+            with replacing(path) as file:
+                file.write(content)
     return written
+
+
+def chapters() -> dict[str, bytes]:
+    """Return each chapter's teaching and its pictures. The clauses, below it, quote solutions."""
+    files = {}
+    for path in sorted(SPEC.glob("[1-6]-*.md")):
+        teaching = path.read_text("utf-8").partition("\n## Clauses")[0]
+        teaching = re.sub(r"\s\(\[Skip to the clauses\.\]\(#clauses\)\)", "", teaching)
+        paragraphs = [each for each in teaching.strip().split("\n\n") if "clause" not in each]
+        files[f"chapters/{path.name}"] = ("\n\n".join(paragraphs) + "\n").encode()
+        for picture in re.findall(r"\]\((figures/[^)]+)\)", teaching):
+            files[f"chapters/{picture}"] = (SPEC / picture).read_bytes()
+    return files
 
 
 def fill(template: str, **values: object) -> str:
@@ -48,21 +81,22 @@ def fill(template: str, **values: object) -> str:
     return Template(text).substitute(values)
 
 
-def lab_files(settings: Settings) -> dict[str, str]:
+def lab_files(lab: Lab) -> dict[str, str]:
     """Return the text of each file. Exercises that are left out come from supplied.py."""
-    parts = settings.marks
+    parts = lab.marks
     supplied = [*_from_texref(n for n in EXERCISES if n not in parts)]
     supplied.append("from texref.core.filters import filter_pair")
     first = next(iter(parts))
     working = fill(
         "files.md",
-        install=settings.install or WHEEL,
+        python=lab.python,
+        install=lab.install or WHEEL,
         first=module_name(first),
         number=number_of(first),
     )
     imports = _imports([*PORTED, "knn_classify"], parts)
     files = {
-        "README.md": "\n".join([_introduction(settings, "file"), working, _rules(parts)]),
+        "README.md": "\n".join([_introduction(lab, "file"), working, _rules(lab)]),
         "supplied.py": fill("supplied", imports="\n".join(supplied)),
         "try_it.py": f'"""{fill("try_it.md")}"""\n\n' + fill("try_it", imports=f"\n{imports}\n"),
     }
@@ -73,26 +107,27 @@ def lab_files(settings: Settings) -> dict[str, str]:
             files["subject.py"] = fill("subject", imports="\n".join(_from_texref(EXERCISES)))
             head = fill("properties", subject="\nimport subject\n")
         else:
-            uses = _imports(EXERCISES[part].uses if part in EXERCISES else ["filter_pair"], parts)
+            uses = _imports(USES.get(part, ()), parts)
             code = _code(part, "")
-            head = "\n\n".join(filter(None, [ARRAYS * ("ArrayLike" in code), uses]))
+            head = "\n\n".join(filter(None, [ARRAYS if "ArrayLike" in code else "", uses]))
             head = f"{head}\n\n\n{code}" if head else f"\n{code}"
         files[f"{module_name(part)}.py"] = f"{docstring}\n\n{head}"
     return files
 
 
-def lab_notebook(settings: Settings) -> str:
-    parts = settings.marks
+def lab_notebook(lab: Lab) -> str:
+    """Return the text of the notebook, which has the same stubs and words as the files."""
+    parts = lab.marks
     pairs = [f'"{part}":\0{marks:g},' for part, marks in parts.items()]  # No line ends at a \0.
     listed = textwrap.indent(textwrap.fill(" ".join(pairs), 90), "    ").replace("\0", " ")
     setup = fill(
         "notebook",
-        install=json.dumps(settings.install or WHEEL),
+        install=json.dumps(lab.install or WHEEL),
         imports="\n".join([ARRAYS, *_from_texref(n for n in EXERCISES if n not in parts)]),
         marks=listed,
     )
-    cells = [("markdown", _introduction(settings, "function")), ("markdown", fill("notebook.md"))]
-    cells += [("code", setup), ("markdown", _rules(parts))]
+    cells = [("markdown", _introduction(lab, "function")), ("markdown", fill("notebook.md"))]
+    cells += [("code", setup), ("markdown", _rules(lab))]
     for part in parts:
         words = _words(part, parts, FAST)
         code = fill("properties", subject="") if part == PROPERTIES else _code(part, FAST)
@@ -113,27 +148,31 @@ def _cell(n: int, cell: Cell) -> dict[str, object]:
     return {**common, "source": text.strip().splitlines(True), **unrun}
 
 
-def _introduction(settings: Settings, unit: str) -> str:
+def _introduction(lab: Lab, unit: str) -> str:
     rows = []
-    for part, marks in settings.marks.items():
+    for part, marks in lab.marks.items():
         name = f"{module_name(part)}.py" if unit == "file" else TITLES.get(part, part)
-        chapter = f"{EXERCISES[part].chapter}.md" if part in EXERCISES else "all six"
+        chapter = _chapter_of(part) if part in EXERCISES else "all six"
         rows.append([number_of(part), name, chapter, f"{marks:g}"])
     return fill(
         "introduction.md", table=markdown_table(["exercise", unit, "chapter", "marks"], rows, 3)
     )
 
 
-def _rules(parts: Collection[str]) -> str:
+def _rules(lab: Lab) -> str:
+    own_rules = "- Exercises 13 and 14 state their own rules.\n"
     return fill(
         "rules.md",
         random=scoring.RANDOM_CASES,
         few=scoring.RANDOM_FOR_HALF,
-        steps=f"{session.STEPS:,}",
-        after=f"{session.STEPS_AFTER_A_STOP:,}",
-        per_value=f"{session.STEPS_PER_VALUE:,}",
+        steps=f"{scoring.STEPS:,}",
+        after=f"{scoring.STEPS_AFTER_A_STOP:,}",
+        per_value=f"{scoring.STEPS_PER_VALUE:,}",
         seconds=f"{grader.TIMEOUT:g}",
-        others="- Exercises 13 and 14 state their own rules.\n" * bool({*TITLES} & {*parts}),
+        to_lose=f"{grader.TIMEOUT * scoring.TIMEOUTS_TO_LOSE:g}",
+        statement=f"{program.STATEMENT_STEPS:,}",
+        python=lab.python,
+        others=own_rules if TITLES.keys() & lab.marks else "",
     )
 
 
@@ -152,7 +191,7 @@ def _words(part: str, parts: Collection[str], prefix: str) -> str:
         return fill(
             "properties.md",
             mistakes=len(mistakes),
-            enough=properties.enough(mistakes),
+            enough=properties.needed_for_full_marks(mistakes),
             examples=properties.EXAMPLES,
             fewest=properties.FEWEST_INPUTS,
             operations=textwrap.indent(textwrap.fill(names, 84), "    "),
@@ -160,9 +199,15 @@ def _words(part: str, parts: Collection[str], prefix: str) -> str:
             if prefix
             else "Try them yourself with:  python -m pytest ex13_properties.py\n",
         )
-    chapter, uses, note = EXERCISES[part]
-    builds = f"\nBuild on {', '.join(f'`{name}`' for name in uses)}." if uses else ""
-    return f"Background reading: `spec/{chapter}.md`.{builds}\n\n{note}"
+    words = f"Background reading: `chapters/{_chapter_of(part)}`."
+    if part in USES:
+        words += f"\nBuild on {', '.join(f'`{name}`' for name in USES[part])}."
+    return f"{words}\n\n{NOTES.get(part, '')}"
+
+
+def _chapter_of(exercise: str) -> str:
+    """Return the file name of the chapter that has an exercise's clauses."""
+    return next(SPEC.glob(f"{CLAUSES[exercise][0][0]}-*.md")).name
 
 
 def _code(part: str, prefix: str) -> str:

@@ -4,27 +4,26 @@ from typing import Any
 
 import texref as subject
 from texref.core.filters import filter_pair
-from texref.course.exercises import chosen_parts
-from texref.course.grader import Grader, ready
+from texref.course.exercises import Lab, chosen_parts
+from texref.course.grader import Grader, check_installation
 from texref.course.reports import as_text
 from texref.course.scoring import NOT_STARTED
-from texref.course.settings import Settings
 from texref.course.uploads import File
 from texref.oracle.reports.failure import format_lines
 
 __all__ = ["Checker", "filter_pair", "subject"]
 
 _cells: dict[str, str] = {}  # The newest code of each cell, in the order of their first runs.
-_again: dict[str, str] = {}  # The same, of the cells run since any was run again, in that order.
+_again: dict[str, str] = {}  # The cells that were run since the first rerun, in that order.
 
 
 class Checker:
-    """``check(3)`` marks exercise 3, and ``check()`` the whole lab."""
+    """The notebook's ``check``: ``check(3)`` marks exercise 3, and ``check()`` the whole lab."""
 
     def __init__(self, marks: dict[str, float]) -> None:
         from IPython import get_ipython
 
-        self.grader = Grader(Settings(marks))
+        self.grader = Grader(Lab(marks))
         if not _cells:
             shell = get_ipython()
             _cells.update({code: code for code in shell.history_manager.input_hist_raw})
@@ -33,8 +32,8 @@ class Checker:
     def __call__(self, *exercises: int | str) -> None:
         parts = chosen_parts(getattr(each, "__name__", each) for each in exercises)
         files = [File(("notebook.ipynb",), (*_cells.values(), *_again.values()))]
-        ready(self.grader.settings.only(parts), files)
-        marks = self.grader.grade(files, parts)
+        check_installation(self.grader.lab.narrowed(parts).marks, files)
+        marks = list(self.grader.grade(files, parts))
         if len(marks) > 1:
             print(as_text(marks))
             return

@@ -6,20 +6,19 @@ import pickle
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from texref.course.exercises import EXERCISES
-from texref.course.steps import Budget, OutOfSteps
-from texref.course.student_code import describe
+from texref.course.limits import Limits, OverLimit
 from texref.oracle.mistakes import MISTAKES, Mistake
 from texref.oracle.operations import OPERATIONS
 from texref.oracle.values import as_json
 
 EXAMPLES = 50
-FEWEST_INPUTS = 8  # Different ones, that a test must give to a function.
+FEWEST_INPUTS = 8  # A test must give a function so many different inputs.
 TEST_STEPS = 500_000  # A call costs a step for each character of its arguments, written out.
 SHARE_FOR_FULL_MARKS = 1 / 2
 Call = tuple[str, int]  # A function's name, and a hash of its arguments.
@@ -30,25 +29,50 @@ def mistakes_for(parts: Collection[str]) -> list[Mistake]:
     return [mistake for mistake in MISTAKES if mistake.operation in parts] or list(MISTAKES)
 
 
-def enough(mistakes: Collection[Mistake]) -> int:
-    """Return how many must be caught for full marks."""
+def needed_for_full_marks(mistakes: Collection[Mistake]) -> int:
+    """Return how many of the mistakes a student's tests must catch."""
     return math.ceil(SHARE_FOR_FULL_MARKS * len(mistakes))
 
 
-class Hunt:
-    """Lives in the student's process, and changes what ``subject`` does between runs.
+def hypothesis_with_our_settings() -> SimpleNamespace:
+    """Return Hypothesis as students import it: our settings apply, and theirs have no effect."""
+    import hypothesis
+
+    hypothesis.settings.register_profile(
+        "lab",
+        max_examples=EXAMPLES,
+        derandomize=False,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.explicit, hypothesis.Phase.generate],
+        report_multiple_bugs=False,
+        print_blob=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    hypothesis.settings.load_profile("lab")
+
+    def settings(*arguments: object, **options: object) -> Callable[[object], object]:
+        return lambda test: test
+
+    vars(settings).update(register_profile=settings, load_profile=settings)
+    return SimpleNamespace(**vars(hypothesis) | {"settings": settings})
+
+
+class PropertyRunner:
+    """Runs a student's tests, and changes what the module ``subject`` does between the runs.
 
     A mistake shows only in calls whose arguments change from one example to the next.
     So a pasted example catches nothing, even inside a property.
     """
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, limits: Limits, describe: Callable[[BaseException], str]) -> None:
+        self.limits, self.describe = limits, describe
+        self.barred = False  # While an exercise is marked, it may not call the subject.
         self.subject = ModuleType("subject")
         vars(self.subject).update({name: self._forwarder(name) for name in EXERCISES})
-        self._examples: list[set[Call]] = []
-        self._spared: set[Call] = set()
-        self._varied: set[str] = set()
+        self._examples: list[set[Call]] = []  # The calls that each example made.
+        self._spared: set[Call] = set()  # These calls always get the right answer.
+        self._varied: set[str] = set()  # These functions got enough different inputs.
         self._mistake: Mistake | None = None
 
     def run(self, test: Any, mistakes: list[str]) -> dict[str, Any]:
@@ -61,7 +85,7 @@ class Hunt:
         self._spared, self._mistake = set(), None
         if failure := self._failure(test):
             return _problem(f"fails on correct code, so it is not used: {failure}")
-        heavy = self.budget.left < 0
+        heavy = self.limits.steps_left < 0
         examples = [calls for calls in self._examples if calls] or [set()]
         self._spared |= set.intersection(*examples)
         counts = Counter(name for name, _ in set.union(*examples) - self._spared)
@@ -84,11 +108,11 @@ class Hunt:
         return {"caught": caught, "problem": "was cut short. Use smaller inputs" * heavy}
 
     def _prepare(self, test: Any) -> Callable[[], None]:
-        """Give a test the same examples whatever its name and its own settings.
+        """Give a test the same examples whatever its name.
 
         Return a way to run the examples of its first run again, without the cost of drawing them.
         """
-        from hypothesis import HealthCheck, Phase, errors, seed, settings
+        from hypothesis import errors, seed
 
         inner, passed = test.hypothesis.inner_test, list[Any]()
         np.random.seed(0)
@@ -109,33 +133,28 @@ class Hunt:
 
         test.hypothesis.inner_test = example
         seed(0)(test)
-        test._hypothesis_internal_use_settings = settings(
-            max_examples=EXAMPLES,
-            derandomize=False,
-            database=None,
-            deadline=None,
-            phases=[Phase.explicit, Phase.generate],
-            report_multiple_bugs=False,
-            print_blob=False,
-            suppress_health_check=list(HealthCheck),
-        )
         return replay
 
     def _failure(self, test: Callable[[], object]) -> str:
+        """Run a test, and say why it fails. The text is empty if it passes or is cut short."""
         self._examples = [set()]
-        self.budget.allow(TEST_STEPS)
+        self.limits.steps_allowed = self.limits.steps_left = TEST_STEPS
         try:
-            with suppress(OutOfSteps):
+            with suppress(OverLimit):
                 test()
         except BaseException as error:
             example = " ".join(" ".join(getattr(error, "__notes__", [])).split())
-            return f"{describe(error)} {example[:300]}".strip()
+            return f"{self.describe(error)} {example[:300]}".strip()
         return ""
 
     def _forwarder(self, name: str) -> Callable[..., Any]:
+        """Return one function of the subject, which records its calls and may make the mistake."""
+
         def forward(*arguments: Any, **options: Any) -> Any:
+            if self.barred:
+                raise ImportError("subject is only for exercise 13, so this earns no marks")
             written = repr(as_json([*arguments, *options.items()]))
-            self.budget.spend(len(written))
+            self.limits.spend(len(written))
             call = name, hash(written)
             if self._mistake and name in self._varied and call not in self._spared:
                 with np.errstate(all="ignore"):
@@ -159,7 +178,7 @@ def tests_in(owner: object) -> Iterator[tuple[str, Any]]:
             with suppress(TypeError):  # Like pytest, pass over a class that takes arguments.
                 yield from ((f"{name}.{inner}", test) for inner, test in tests_in(group()))
         elif callable(test := getattr(owner, name, None)) and (
-            name.startswith("test") or getattr(test, "is_hypothesis_test", False) is True
+            name.startswith("test") or hasattr(test, "hypothesis")
         ):
             yield name, test
 

@@ -1,23 +1,31 @@
 """The rules: what a function, the properties and the port earn, and what the student is told."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cache
 from random import Random
 from typing import Any
 
-from texref.course.exercises import FAST, PORTED
-from texref.course.properties import enough, mistakes_for
-from texref.course.session import SMALL_INPUT, Session
+import numpy as np
+
+from texref.course.exercises import EXERCISES, FAST
+from texref.course.properties import mistakes_for, needed_for_full_marks
+from texref.course.uploads import File
+from texref.course.worker import Worker
 from texref.oracle import cases
 from texref.oracle.diagnosis import diagnose
-from texref.oracle.outcomes import Outcome, Status
+from texref.oracle.operations import call
+from texref.oracle.outcomes import Outcome, Status, judge
 from texref.oracle.ports.process import PortError
 from texref.oracle.reports.failure import format_inputs
 from texref.oracle.suite.case import Case, reference_case
 from texref.oracle.suite.random_inputs import RandomInputs, noise
 
+STEPS, STEPS_PER_VALUE = 10_000_000, 1000  # One call has room for a bubble sort, and worse.
+STEPS_AFTER_A_STOP = 25_000
+TIMEOUTS_TO_LOSE = 1.25  # A function's stopped calls may take so many timeouts in all.
+SMALL_INPUT = 5000  # An input of more values gets three timeouts, as a property test does.
 RANDOM_CASES = 25
 RANDOM_FOR_HALF = 2  # Enough to tell memorised answers. With more, the seed's luck would decide.
 MEASURED_SIDE = 128
@@ -43,102 +51,110 @@ class Mark:
 
     @property
     def marks(self) -> float:
+        """Return the marks that were earned."""
         return round(self.share * self.out_of, 2)
 
 
-def mark_function(session: Session, name: str, seed: int) -> Mark:
-    """Give all for every input, and half for half of the fixed and a few of the random ones."""
-    fixed, drawn = _fixed_cases(name), _random_cases(name, seed)
-    outcomes: list[Outcome] = []
-    short, session.stuck, session.refusal = "", False, ""
-    groups = ("random", drawn, RANDOM_FOR_HALF), ("fixed", fixed, len(fixed) / 2)
-    for kind, group, needed in groups:
-        failures = stops = 0
-        for case in group:
-            outcomes.append(outcome := session.put(case))
-            failures += outcome.failed
-            stops += outcome.status == Status.HUNG
-            short = kind if len(group) - failures < needed else short
-            if stops and short:  # The mark is settled, and each stop takes long.
+class StudentFunction:
+    """The function ``name`` in a student's file, which a worker calls on one case after another.
+
+    The reference stands in for the ``earlier`` exercises. ``is_right`` tells whether the student's
+    own answer to one of those earned full marks.
+    """
+
+    def __init__(
+        self, worker: Worker, file: File, name: str, part: str, is_right: Callable[[str], bool]
+    ) -> None:
+        self.worker, self.file, self.name, self.is_right = worker, file, name, is_right
+        self.operation = name.removeprefix(FAST)
+        self.earlier = EXERCISES[: EXERCISES.index(part)] if part in EXERCISES else ()
+        self.stopped = False  # Whether a call has been stopped at a limit.
+        self.seconds_to_lose = TIMEOUTS_TO_LOSE * worker.timeout
+        self.steps = 0  # The steps that the last call took.
+        self.refusal = ""  # The reference's reason for refusing the student's arguments.
+        self._endless: set[str] = set()  # With these of their own exercises, a call was stopped.
+
+    def run(self, case: Case) -> Outcome:
+        """Judge one case. If it fails, try the student's earlier exercises, right ones first."""
+        if self.seconds_to_lose <= 0:
+            return Outcome(case, Status.NOT_RUN)
+        stands_in = set(self.earlier)
+        first, reply = self._call(case, stands_in)
+        if first.status == Status.HUNG:
+            self.stopped = True
+            self.seconds_to_lose -= reply["seconds"]
+            return first
+        if first.status == Status.WRONG and case.name != "random":
+            self.refusal = self.refusal or reply["refusal"]
+        while first.failed and (used := set(reply["stood in"]) - self._endless):
+            own = set(filter(self.is_right, sorted(used))) or used
+            stands_in -= own
+            again, reply = self._call(case, stands_in)
+            if not again.failed:
+                return again
+            if again.status == Status.HUNG:
+                self._endless |= own
                 break
+        return first
+
+    def _call(self, case: Case, stands_in: set[str]) -> tuple[Outcome, dict[str, Any]]:
+        steps, seconds = STEPS, self.worker.timeout
+        if self.stopped:  # Full marks are gone, so the other inputs need not take as long.
+            steps, seconds = STEPS_AFTER_A_STOP, seconds / 10
+        request = {
+            "function": self.name,
+            "operation": case.operation,
+            "inputs": case.inputs,
+            "earlier": self.earlier,
+            "stands in": sorted(stands_in),
+            "steps": steps + STEPS_PER_VALUE * case.size,
+            "seconds": 3 * seconds if case.size > SMALL_INPUT else seconds,
+        }
+        try:
+            reply = self.worker.ask(self.file, "call", **request)
+        except PortError as error:
+            reply = {"error": str(error), "stopped": True, "seconds": seconds}
+        if reply.get("stopped"):
+            return Outcome(case, Status.HUNG, reply["error"]), reply
+        self.steps = reply["steps"]
+        return judge(case, reply, "float64"), reply
+
+
+def mark_function(function: StudentFunction, seed: int) -> Mark:
+    """Give all for every input, and half for half of the fixed and a few of the random ones."""
+    fixed, drawn = _fixed_cases(function.operation), _random_cases(function.operation, seed)
+    may_fail = {"fixed": len(fixed) / 2, "random": len(drawn) - RANDOM_FOR_HALF}
+    outcomes = []
+    for case in sorted([*fixed, *drawn], key=lambda case: case.size):
+        settled = function.stopped and min(may_fail.values()) < 0  # Each further stop takes long.
+        outcome = Outcome(case, Status.NOT_RUN) if settled else function.run(case)
+        if outcome.status != Status.PASSED:
+            may_fail["random" if case.name == "random" else "fixed"] -= 1
+        if outcome.status != Status.NOT_RUN:
+            outcomes.append(outcome)
     passed = sum(not outcome.failed for outcome in outcomes)
     summary = f"{passed} of {len(outcomes)} inputs pass"
-    summary += ", and the rest were not tried" * (len(outcomes) < len(fixed) + len(drawn))
-    if passed == len(outcomes):
+    if passed == len(fixed) + len(drawn):
         return Mark(1, summary)
-    if short and 2 * passed >= len(outcomes):
-        summary += f", but too few of the {short} ones"
-    return Mark(0 if short else 0.5, summary, *_feedback(outcomes, session.refusal))
+    too_few = [kind for kind, left in may_fail.items() if left < 0]
+    if len(outcomes) < len(fixed) + len(drawn):
+        summary += ", and the rest were not tried"
+    elif too_few and 2 * passed >= len(outcomes):
+        summary += f", but too few of the {too_few[0]} ones"
+    return Mark(0 if too_few else 0.5, summary, *_feedback(function, outcomes))
 
 
-def mark_port(session: Session, names: list[str], seed: int) -> Mark:
-    """Mark each ported function on being right, and then on leaving the loops."""
-    prefix = FAST if any(FAST + name in names for name in PORTED) else ""
-    share, summaries, feedback, secret = 0.0, [], [], False
-    for name in PORTED:
-        theirs = prefix + name
-        mark = mark_function(session, name, seed) if theirs in names else missing(theirs)
-        if mark.share:
-            mark = _for_speed(mark, session, name)
-        share += mark.share / len(PORTED)
-        secret |= mark.secret
-        summaries.append(f"{theirs}: {mark.summary}")
-        feedback += [("function", theirs), *mark.feedback] if mark.feedback else []
-    return Mark(share, "; ".join(summaries), feedback, secret)
-
-
-def mark_properties(session: Session, tests: list[str], parts: Collection[str]) -> Mark:
-    """Mark a student's tests by the mistakes that they catch in the ``parts`` that are set."""
-    if not tests:
-        return Mark(0, NOT_STARTED)
-    missed = mistakes = mistakes_for(parts)
-    feedback = []
-    for test in tests:
-        try:
-            found = session.ask("test", 4, test=test, mistakes=[each.name for each in missed])
-        except PortError as error:
-            found = {"caught": [], "problem": f"is not used: {error}"}
-        missed = [each for each in missed if each.name not in found["caught"]]
-        feedback += [("problem", f"{test} {found['problem']}")] if found["problem"] else []
-    caught, needed = len(mistakes) - len(missed), enough(mistakes)
-    if caught < needed:
-        where = Counter(mistake.operation for mistake in missed)
-        worst = next(each for each in missed if each.operation == where.most_common()[0][0])
-        feedback.append(("not caught", ", ".join(f"{n} in {name}" for name, n in where.items())))
-        feedback.append(("hint", f"one that slips through, in {worst.operation}: {worst.symptom}"))
-    summary = f"{caught} of {len(mistakes)} mistakes caught; {needed} earn full marks"
-    return Mark(min(caught / needed, 1), summary, feedback)
-
-
-def missing(name: str) -> Mark:
-    """Give nothing for a function that is not there."""
-    return Mark(0, f"there is no function {name}")
-
-
-def _feedback(outcomes: list[Outcome], refusal: str) -> tuple[Lines, bool]:
-    """Show a small input that fails, and a random one only if no published one does."""
-    failures = [outcome for outcome in outcomes if outcome.failed]
-    shown = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
-    lines = [("input", format_inputs(shown.case)), ("problem", shown.message)]
-    if shown.status == Status.WRONG and shown.result is None:
-        lines.append(("hint", "nothing is returned. End with return: print only shows a value"))
-    elif "NotImplementedError" not in shown.message:
-        found = diagnose(outcomes, "float64")
-        hints = [found.mistake.symptom] if found.mistake else [refusal] if refusal else found.clues
-        lines += [("hint", hint) for hint in hints]
-    return lines, shown.case.name == "random"
-
-
-def _for_speed(mark: Mark, session: Session, name: str) -> Mark:
-    """Scale a ported function's mark by how far it has left the loops."""
-    worst = 0.0
-    for case in _measured_cases(name):
-        outcome = session.put(case)
-        if outcome.failed and mark.share == 1:
-            lines = [("input", format_inputs(case)), ("problem", outcome.message)]
-            mark = Mark(0.5, mark.summary, lines)
-        # Code that fails at once must not pass for fast.
-        worst = max(worst, session.steps / case.size if not outcome.failed else 0)
+def mark_ported(function: StudentFunction, seed: int) -> Mark:
+    """Mark one function of the port on being right, and then on how far it has left the loops."""
+    mark, worst = mark_function(function, seed), 0.0
+    if not mark.share:
+        return mark
+    for case in _measured_cases(function.operation):
+        outcome = function.run(case)
+        if outcome.status == Status.PASSED:  # Code that fails at once must not pass for fast.
+            worst = max(worst, function.steps / case.size)
+        elif mark.share == 1:
+            mark = Mark(0.5, mark.summary, *_feedback(function, [outcome]))
     if not worst:
         return replace(mark, share=0, summary=f"{mark.summary}, but no large image does")
     if worst < NO_LOOP:
@@ -149,22 +165,80 @@ def _for_speed(mark: Mark, session: Session, name: str) -> Mark:
     return Mark(share, f"{mark.summary}, but it still loops", lines, mark.secret)
 
 
+def mark_properties(worker: Worker, file: File, tests: list[str], parts: Collection[str]) -> Mark:
+    """Mark a student's tests by the mistakes that they catch in the ``parts`` that are set."""
+    if not tests:
+        return Mark(0, NOT_STARTED)
+    missed = mistakes = mistakes_for(parts)
+    feedback = []
+    for test in tests:
+        try:
+            names = [each.name for each in missed]
+            found = worker.ask(file, "test", test=test, mistakes=names, seconds=3 * worker.timeout)
+        except PortError as error:
+            found = {"caught": [], "problem": f"is not used: {error}"}
+        missed = [each for each in missed if each.name not in found["caught"]]
+        if found["problem"]:
+            feedback.append(("problem", f"{test} {found['problem']}"))
+    caught, needed = len(mistakes) - len(missed), needed_for_full_marks(mistakes)
+    if caught < needed:
+        where = Counter(mistake.operation for mistake in missed)
+        worst = next(each for each in missed if each.operation == where.most_common()[0][0])
+        feedback.append(("not caught", ", ".join(f"{n} in {name}" for name, n in where.items())))
+        feedback.append(("hint", f"one that slips through, in {worst.operation}: {worst.symptom}"))
+    summary = f"{caught} of {len(mistakes)} mistakes caught; {needed} earn full marks"
+    return Mark(min(caught / needed, 1), summary, feedback)
+
+
+def _feedback(function: StudentFunction, outcomes: list[Outcome]) -> tuple[Lines, bool]:
+    """Shrink an input that fails, and give hints. Also say whether that input is a random one."""
+    failures = [outcome for outcome in outcomes if outcome.failed]
+    shown = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
+    lines = [("input", _as_call(function.name, shown.case)), ("problem", shown.message)]
+    if shown.status == Status.WRONG and shown.result is None:
+        lines.append(("hint", "nothing is returned. End with return: print only shows a value"))
+    elif "NotImplementedError" not in shown.message:
+        found = diagnose(outcomes, "float64")
+        if found.mistake or function.refusal:
+            lines.append(("hint", found.mistake.symptom if found.mistake else function.refusal))
+        else:
+            lines += [("hint", clue) for clue in found.clues]
+    return lines, shown.case.name == "random"
+
+
+def _as_call(name: str, case: Case) -> str:
+    """Write a case as a call that a student can paste, with the types that the grader passes."""
+
+    def written(*arguments: Any, **options: Any) -> list[str]:
+        texts = [
+            f"np.array({each.tolist()}, np.{each.dtype.type.__name__})"
+            if isinstance(each, np.ndarray)
+            else repr(each)
+            for each in arguments
+        ]
+        return texts + [f"{option}={value!r}" for option, value in options.items()]
+
+    if case.size > SMALL_INPUT:
+        return format_inputs(case)
+    return f"{name}({', '.join(call(written, case.operation, case.inputs))})"
+
+
 @cache
 def _fixed_cases(name: str) -> list[Case]:
     fair = cases(name, precision="float64")
-    small = [case for case in fair if case.size <= SMALL_INPUT or name == "histogram"]
-    return sorted(small, key=lambda case: case.size)
+    return [case for case in fair if case.size <= SMALL_INPUT or name == "histogram"]
 
 
 @cache
 def _random_cases(name: str, seed: int) -> list[Case]:
-    maker = RandomInputs(Random(f"{seed} {name}").randint, large=False)
-    drawn = (reference_case(name, "random", maker.inputs(name)) for _ in range(RANDOM_CASES))
+    inputs = RandomInputs(Random(f"{seed} {name}").randint, large=False)
+    drawn = (reference_case(name, "random", inputs.inputs(name)) for _ in range(RANDOM_CASES))
     return [case for case in drawn if "float64" in case.tolerances]
 
 
 @cache
 def _measured_cases(name: str) -> list[Case]:
+    """Return the large images on which a ported function's steps are counted."""
     options: list[dict[str, Any]] = [{}]
     if name == "pbe_features":
         other = {"wavelet": "db2", "level": 1, "pooling": "ranked", "energy": "rms"}

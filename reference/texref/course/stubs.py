@@ -55,5 +55,9 @@ def in_ascii(text: str) -> str:
     text = re.sub(r"GF\(2⁸\)", "GF(256)", text)
     text = re.sub(r"Σ (.+?)(?= / N|  |$|\)$)", r"sum(\1)", text, flags=re.MULTILINE)
     text = re.sub(r"⊕ (I\[.*?\])", r"XOR of \1", text)
+    text = re.sub(r"⌊(.+?)/2⌋", r"\1 // 2", text)
+    text = re.sub(r"\b([Ln])/2", r"\1 // 2", text)  # A float could neither index nor count.
+    text = re.sub(r"\b2k\b", "2 * k", text).replace(") mod n", ") % n")
+    text = re.sub(r"\|c\|", "abs(c)", text)
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + power[0].translate(POWERS), text)
     return text.translate(str.maketrans(SIGNS)).replace("``", "`")

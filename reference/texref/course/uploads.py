@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -23,6 +23,8 @@ DEEPEST = 3  # Archives within archives.
 
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 CODE = re.compile(r"(\.py|\.ipynb)+(\.txt|\.json)?$", re.IGNORECASE)  # Editors add endings.
+# Programs add these to a name that is taken. Canvas counts up to -7, and then adds a UUID.
+COPY_MARK = re.compile(r"^Copy of |( ?\(\d+\)|( -)? [Cc]opy|-\d+|-[0-9a-f]{8}-[0-9a-f-]{27})+$")
 INSTALLED = re.compile(r"venv|site-packages|node_modules|.*\.(dist|egg)-info")
 Place = tuple[str, ...]
 Opener = Callable[[], IO[bytes]]
@@ -45,11 +47,21 @@ class File:
 
     @property
     def stem(self) -> str:
-        return CODE.sub("", self.place[-1])
+        return stem_of(self.place[-1])
 
     @property
     def is_notebook(self) -> bool:
         return ".ipynb" in self.place[-1].lower() and not self.place[-1].lower().endswith(".py")
+
+
+def stem_of(name: str) -> str:
+    """Return a name without the ending of an archive, a script or a notebook."""
+    return CODE.sub("", ARCHIVE.sub("", name))
+
+
+def without_copy_mark(stem: str) -> str:
+    """Return "helpers" for "helpers-1", "helpers (2)" or "Copy of helpers"."""
+    return COPY_MARK.sub("", stem)
 
 
 def read_upload(path: Path) -> list[File]:
@@ -71,11 +83,11 @@ def read_upload(path: Path) -> list[File]:
     return sorted(dict.fromkeys(files), key=str)
 
 
-@dataclass
 class _Allowance:
     """The bytes that may still be read from an archive and from those inside it."""
 
-    left: int = field(default_factory=lambda: LARGEST_ARCHIVE)
+    def __init__(self) -> None:
+        self.left = LARGEST_ARCHIVE
 
     def read(self, opener: Opener, most: int) -> bytes:
         with opener() as stream:
@@ -176,6 +188,7 @@ def _members(stream: IO[bytes]) -> Iterator[tuple[str, Opener | None]]:
 
 
 def _cells(text: str) -> tuple[str, ...]:
+    """Return the code cells of a notebook."""
     try:
         cells = json.loads(text)["cells"]
         code = tuple("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")

@@ -1,110 +1,147 @@
-"""The process in which a student's code runs, for one part of the lab.
+"""The process in which a student's code runs, and the grader's handle on it.
 
-The grader starts ``python -m texref.course.worker`` in a scratch folder that holds the job.
+The grader starts ``python -m texref.course.worker`` in a scratch folder that holds the student's
+files, and talks to it as ``texref conform`` talks to a port.
 """
 
+import inspect
+import math
 import os
 import pickle
 import random
-import signal
 import sys
 import threading
-import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from texref.course.exercises import FAST, PORT, PROPERTIES
-from texref.course.properties import Hunt, tests_in
-from texref.course.steps import Budget, OutOfSteps
-from texref.course.student_code import Program, describe
+from texref.course.limits import EXPIRED, Limits, OverLimit
+from texref.course.program import RUNNING, Function, Program, describe
+from texref.course.properties import PropertyRunner, tests_in
 from texref.course.uploads import File
-from texref.oracle.operations import Inputs, call
+from texref.oracle.operations import PARAMETERS, Inputs, call
+from texref.oracle.ports import Port, python_command
+from texref.oracle.ports.process import HangError, PortError
 from texref.oracle.ports.python_server import Answer, serve
 from texref.oracle.values import as_json
 
 JOB = "job.pickle"
-EXPIRED = "timer expired"  # As the system describes its own signal.
-MOST_MEMORY = 2**30
-TICK = 0.1
-
-
-class Backstop(threading.Thread):
-    """Ends the process when steps cannot: in a sleep, or in one endless call of a library.
-
-    It counts the processor's time and the time asleep, but not the wait on a busy machine.
-    """
-
-    left = float("inf")
-
-    def allow(self, seconds: float) -> None:
-        """Begin a new count."""
-        self.left = seconds
-        if sys.platform != "win32":  # This one needs no turn of the interpreter.
-            signal.setitimer(signal.ITIMER_PROF, min(seconds + 1, 10**6))
-
-    def run(self) -> None:
-        before = time.process_time()
-        while self.left > 0:
-            time.sleep(TICK)
-            used = (now := time.process_time() - time.thread_time()) - before
-            self.left -= used if used > TICK / 500 else TICK
-            before = now
-        with suppress(OSError):
-            os.write(2, f"\n{EXPIRED}\n".encode())
-        os._exit(1)
+MOST_MEMORY = 500 * 10**6  # With the grader's own, this stays under Gradescope's 768 MB.
+STATEMENT_SHARE = 1 / 3  # A statement outside a function gets this share of a call's time.
+# The order of a set of names, and of a sum in threads, must not differ between runs.
+ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 class Worker:
-    """Answers the grader's requests about one file."""
+    """Sends requests about a student's files to a process, and starts a new one for each file."""
 
-    def __init__(self, files: list[File], file: File, part: str) -> None:
-        self.file, self.part, self.budget = file, part, Budget()
-        self.hunt = Hunt(self.budget)
-        subject = self.hunt.subject if part == PROPERTIES else None
-        self.program = cache(lambda own: Program(files, file, part, self.budget, own, subject))
+    def __init__(self, files: Sequence[File], timeout: float, folder: Path) -> None:
+        self.files, self.timeout, self.folder = files, timeout, folder
+        self._file: File | None = None
+        # The process keeps its own time. The wall clock stops only one that cannot.
+        wall, command = 60 + 30 * timeout, python_command("texref.course.worker")
+        self._port = Port(command, wall, cwd=folder, env=os.environ | ENVIRONMENT)
+
+    def ask(self, file: File, request: str, **inputs: Any) -> Any:
+        """Return the answer to a request, or raise ``PortError`` with words for the student."""
+        if file != self._file:
+            self.stop()
+            job = [each for each in self.files if each.cells], file, self.timeout
+            (self.folder / JOB).write_bytes(pickle.dumps(job))
+            self._file = file
+        while True:
+            try:
+                reply = self._port.ask(request, inputs)
+                break
+            except PortError as error:
+                if (running := self.folder / RUNNING).exists():  # Try again without that statement.
+                    running.replace(self.folder / running.read_text())
+                elif isinstance(error, HangError) or EXPIRED in str(error):
+                    raise HangError(
+                        "it did not return. Look for a wait or an endless loop"
+                    ) from None
+                else:
+                    raise
+        if "result" not in reply:
+            raise PortError(str(reply.get("error") or reply.get("invalid")))
+        return reply["result"]
+
+    def stop(self) -> None:
+        """End the process. The next request starts a new one."""
+        self._port.restart()
+
+
+class _Server:
+    """Answers the grader's requests about one file, inside the worker's process."""
+
+    def __init__(self, files: list[File], file: File, timeout: float) -> None:
+        self.limits = Limits()
+        threading.Thread(target=self.limits.keep_time, daemon=True).start()
+        self.runner = PropertyRunner(self.limits, describe)
+        seconds = max(timeout * STATEMENT_SHARE, 1)
+        self.program = Program(files, file, self.limits, seconds, self.runner.subject)
+        self.module = self.program.load(file)
 
     def load(self, _: Inputs) -> dict[str, Any]:
-        """Run the file, and list what it defines and what went wrong."""
-        module = self.program(False).load(self.file)
-        tests = [name for name, _ in tests_in(module)] if self.part == PROPERTIES else []
-        names = [name for name, value in vars(module).items() if callable(value)]
-        errors = list(self.program(False).errors.values())
-        return {"names": names, "tests": tests, "errors": errors}
+        """List the file's exercises and tests, and what went wrong when it was run."""
+        return {
+            "functions": list(self.program.functions),
+            "tests": [name for name, _ in tests_in(self.module)],
+            "errors": self.program.errors,
+            "why unset": self.program.why_unset,
+        }
 
     def call(self, request: Inputs) -> dict[str, Any]:
         """Call one of the student's functions on one input."""
-        program, name = self.program(request["own"]), request["operation"]
-        names = vars(program.load(self.file))
+        program, operation = self.program, request["operation"]
+        program.earlier, program.stands_in = request["earlier"], request["stands in"]
+        program.stood_in, program.refusal = set(), ""
+        program.in_property, self.runner.barred = False, True
         random.seed(0)
-        program.refusal = ""
-        self.budget.allow(request["steps"])
-        try:
-            function = (self.part == PORT and names.get(FAST + name)) or names[name]
-            result = as_json(call(function, name, request["inputs"]))
-            reply = {"result": repr(result) if isinstance(result, dict) else result}
-        except BaseException as error:
-            stopped = isinstance(error, OutOfSteps | MemoryError)
-            reply = {"error": describe(error), "stopped": stopped}
-        reply |= {"stood in": program.stood_in, "refusal": program.refusal}
-        return reply | {"steps": request["steps"] - self.budget.left}
+        with self.limits.of(request["steps"], request["seconds"]):
+            try:
+                function = _with_our_keywords(program.functions[request["function"]], operation)
+                result = as_json(call(function, operation, request["inputs"]))
+                reply = {"result": repr(result) if isinstance(result, dict) else result}
+            except BaseException as error:
+                stopped = isinstance(error, OverLimit | MemoryError)
+                reply = {"error": program.describe(error), "stopped": stopped}
+            reply["steps"] = request["steps"] - self.limits.steps_left
+            reply["seconds"] = request["seconds"] - self.limits.seconds_left
+        return reply | {"stood in": sorted(program.stood_in), "refusal": program.refusal}
 
     def test(self, request: Inputs) -> dict[str, Any]:
-        """Run one of the student's properties."""
-        tests = dict(tests_in(self.program(False).load(self.file)))
-        return self.hunt.run(tests[request["test"]], request["mistakes"])
+        """Run one of the student's property tests."""
+        self.program.in_property, self.runner.barred = True, False
+        with self.limits.of(math.inf, request["seconds"]):
+            test = dict(tests_in(self.module))[request["test"]]
+            return self.runner.run(test, request["mistakes"])
+
+
+def _with_our_keywords(function: Function, operation: str) -> Function:
+    """Let a function take an option by the stub's name, though the student has renamed it."""
+    try:
+        theirs = inspect.signature(function).parameters.values()
+    except ValueError:  # Some of NumPy's functions have no signature.
+        return function
+    names = [
+        each.name for each in theirs if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+    pairs = zip(PARAMETERS[operation], names, strict=False)
+    renamed = {ours: own for ours, own in pairs if ours not in names}
+    return lambda *arguments, **options: function(
+        *arguments, **{renamed.get(name, name): value for name, value in options.items()}
+    )
 
 
 def _answers() -> tuple[dict[str, Answer], str]:
-    files, file, part, seconds = pickle.loads(Path(JOB).read_bytes())
-    worker, backstop = Worker(files, file, part), Backstop(daemon=True)
-    backstop.start()
+    """Prepare this process, run the student's file, and return what ``serve`` needs."""
+    job = pickle.loads(Path(JOB).read_bytes())
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
     if sys.platform == "linux":
@@ -116,21 +153,8 @@ def _answers() -> tuple[dict[str, Answer], str]:
     for name in [name for name in sys.modules if name.partition(".")[0] == "texref"]:
         del sys.modules[name]
     sys.modules["__main__"] = ModuleType("__main__")
-
-    def timed(answer: Callable[[Inputs], Any]) -> Answer:
-        def within_time(request: Inputs) -> Any:
-            try:
-                backstop.allow(seconds)
-                worker.program(request.get("own", False)).load(file)
-                backstop.allow(request["seconds"])
-                return answer(request)
-            finally:
-                backstop.allow(float("inf"))
-
-        return within_time
-
-    answers = worker.load, worker.call, worker.test
-    return {each.__name__: timed(each) for each in answers}, "float64"
+    server = _Server(*job)
+    return {"load": server.load, "call": server.call, "test": server.test}, "float64"
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ SIGNATURES = {
     "vectors": rb'\{"texref": "(vectors|filters)"',
     "junit": rb'<\?xml[^>]*>\s*<testsuites name="texref conform"',
     "marks": BOM + rb"student,total,out of,(\w+,)+remarks\r?\n",
+    "marks for Canvas": rb"Student,ID,Section,Texture lab\n",
+    "marks for Moodle": rb"Identifier,Full name,Grade,Last modified \(grade\)\n",
     "feedback": BOM + rb"Texture lab: feedback for ",
     "gradescope.json": rb'\{\n  "output": "Marked by texref',
     "gradescope.zip": ZIP + rb"marked-by-texref\.txt",

@@ -1,0 +1,278 @@
+"""Run a student's file one statement at a time, with its imports under our control.
+
+Imports find the same modules on every machine, and the reference can *stand in* for the
+student's earlier exercises. This keeps honest work apart from the reference. It is no sandbox.
+"""
+
+import ast
+import builtins
+import linecache
+import operator
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from texref.core.filters import filter_pair
+from texref.course.exercises import EXERCISES, FAST, PORTED, THIS_PYTHON, part_in_name
+from texref.course.limits import COUNTER, Limits, OverLimit, compile_counting
+from texref.course.properties import hypothesis_with_our_settings
+from texref.course.submission import (
+    copies_of,
+    is_stub,
+    names_in_broken,
+    names_set_by,
+    parse,
+    statements_in,
+)
+from texref.course.uploads import File, without_copy_mark
+from texref.oracle.operations import OPERATIONS
+from texref.oracle.ports.python_server import describe_error
+
+STATEMENT_STEPS = 3_000_000  # For each statement outside a function.
+STAND_IN_STEPS = 20  # For each call of the reference, so that an endless loop around one ends soon.
+ALLOWED = {"numpy", "hypothesis", "pytest", *sys.stdlib_module_names} - {"importlib", "tkinter"}
+FUNCTIONS = [*EXERCISES, *(FAST + name for name in PORTED)]
+SHELL_METHODS = ("system", "getoutput", "run_line_magic", "run_cell_magic")  # They stay unrun.
+TAG = "<lab> "  # Starts the name of each of the student's files in a traceback.
+RUNNING = "running-statement"  # This file names the statement that a dead worker was running.
+ADVICE = {  # For those of Python's messages that do not name the slip.
+    r"'bitwise_xor' not supported|for \^: '[\w.]*float": (
+        "^ is XOR, and takes only integers. A power is **, and np.zeros(shape) holds floats"
+    ),
+    r"integers or slices, not [\w.]*float|only integers, slices|float\d*' object cannot be int": (
+        "A float cannot count or index. / always gives one, and // keeps integers"
+    ),
+}
+Function = Callable[..., Any]
+
+
+class Program:
+    """A student's ``main`` file and what it imports. Each statement may take ``seconds``.
+
+    ``subject`` is the module that property tests call. Before a call, the worker sets which
+    exercises come ``earlier`` than the marked one, and for which the reference ``stands_in``.
+    """
+
+    def __init__(
+        self, files: Sequence[File], main: File, limits: Limits, seconds: float, subject: ModuleType
+    ) -> None:
+        self.files, self.main, self.limits, self.seconds = files, main, limits, seconds
+        self.subject, self.folder = subject, Path.cwd()
+        self.earlier: Collection[str] = EXERCISES
+        self.stands_in: Collection[str] = EXERCISES
+        self.in_property = False  # A property test may not call the student's own exercises.
+        self.stood_in: set[str] = set()  # The exercises for which the reference was called.
+        self.refusal = ""  # The reference's reason for refusing the student's arguments.
+        self.functions: dict[str, Function] = {}  # The exercises that the main file defines.
+        self.errors: list[str] = []  # The failures outside functions that are worth telling.
+        self.why_unset: dict[str, str] = {}  # For each name, the failure of its statement.
+        self._modules: dict[File, ModuleType] = {}
+
+    def load(self, file: File) -> ModuleType:
+        """Run a file, once. A statement that fails costs only what depends on it."""
+        if file in self._modules:
+            return self._modules[file]
+        title = "__main__" if file.is_notebook else f"lab_{len(self._modules)}"
+        module = self._modules[file] = sys.modules[title] = ModuleType(title)
+        names = vars(module)
+        # With __file__ in the module itself, Hypothesis would look for constants on the disk.
+        names["__builtins__"] = vars(builtins) | {
+            "__file__": file.place[-1],
+            "__import__": lambda *arguments, **options: self._import(file, *arguments, **options),
+            COUNTER: self.limits.spend,
+            "display": _ignore,
+            "get_ipython": lambda: SimpleNamespace(**dict.fromkeys(SHELL_METHODS, _ignore)),
+        }
+        part = None if file.is_notebook else part_in_name(file.stem)
+        if file == self.main and not part:  # A file of all the answers may lack any exercise.
+            names["__builtins__"] |= {name: self._exercise(name, None) for name in EXERCISES}
+        # In such a file, and in those of other exercises, a statement that fails is a mere trial.
+        self._run(file, names, quiet=not part if file == self.main else bool(part))
+        for name in FUNCTIONS:
+            own = names.get(name)
+            if callable(own) and own is not vars(self.subject).get(name):
+                names[name] = self._exercise(name, own)
+                if file == self.main:
+                    self.functions[name] = own
+            elif name == part:
+                names[name] = self._exercise(name, None)
+        return module
+
+    def describe(self, error: BaseException) -> str:
+        """Say what was raised and where, and for a missing name, why it is missing."""
+        if isinstance(error, NameError) and error.name in self.why_unset:
+            return f"{describe(error)}, because of {self.why_unset[error.name]}"
+        return describe(error)
+
+    def _run(self, file: File, names: dict[str, Any], quiet: bool) -> None:
+        """Run all of a file's statements. With ``quiet``, failures are not put in ``errors``."""
+        nodes = (node for each in statements_in(file) for node in _within_functions(each))
+        called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
+        for n, cell in enumerate(file.cells, 1):
+            title = TAG + (f"cell {n}" if file.is_notebook else str(file))
+            linecache.cache[title] = len(cell), None, cell.splitlines(True), title
+            if isinstance(tree := parse(cell), SyntaxError):
+                reason = _unreadable(tree, cell, title)
+                self._note_failure(names_in_broken(cell), reason, file.is_notebook)
+                continue
+            for statement in tree.body:
+                if is_stub(statement) and names_set_by(statement)[0] in names:
+                    continue  # A stub that was left below the answer does not replace it.
+                before = names["__builtins__"] | names
+                self._execute(statement, title, names, quiet)
+                # A trial such as "sum = 0" or "dwt = dwt(x)" must not undo a function.
+                for name in {*FUNCTIONS, *called} & names.keys():
+                    if callable(before.get(name)) and not callable(names[name]):
+                        names[name] = before[name]
+
+    def _execute(self, statement: ast.stmt, title: str, names: dict[str, Any], quiet: bool) -> None:
+        """Run one statement. One that goes over a limit ends the worker, and the next skips it."""
+        if isinstance(statement, ast.Import) and len(statement.names) > 1:
+            for alias in statement.names:  # In "import matplotlib, numpy", only the first fails.
+                self._execute(
+                    ast.copy_location(ast.Import([alias]), statement), title, names, quiet
+                )
+            return
+        sets = names_set_by(statement)
+        key = f"skip{hash((title, statement.lineno, ast.dump(statement)))}"
+        if (self.folder / key).exists():
+            where = _locate(title, statement.lineno)
+            self._note_failure(sets, f"a statement took too long, and is left out {where}", False)
+            return
+        (self.folder / RUNNING).write_text(key)
+        try:
+            with self.limits.of(STATEMENT_STEPS, self.seconds):
+                exec(compile_counting(statement, title), names)
+            for name in sets:
+                self.why_unset.pop(name, None)
+        except (OverLimit, MemoryError):
+            (self.folder / RUNNING).write_text(key)
+            os._exit(1)  # Only a new process is free of its memory and its half-done work.
+        except BaseException as error:
+            self._note_failure(sets, self.describe(error), quiet)
+        (self.folder / RUNNING).unlink(missing_ok=True)
+
+    def _note_failure(self, unset: list[str], reason: str, quiet: bool) -> None:
+        self.why_unset.update(dict.fromkeys(unset, reason))
+        if not quiet:
+            self.errors.append(reason)
+
+    def _import(
+        self,
+        importer: File,
+        name: str,
+        globals: object = None,
+        locals: object = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> Any:
+        """Take the place of ``__import__``, and raise ``ImportError`` for what is not allowed."""
+        top, last = name.partition(".")[0], name.rpartition(".")[2]
+        if not level and top in ALLOWED:
+            module = builtins.__import__(name, fromlist=fromlist)
+            return hypothesis_with_our_settings() if module.__name__ == "hypothesis" else module
+        if name in ("texref.course.notebook", "texref.core.filters"):  # The handout's own imports.
+            return SimpleNamespace(Checker=_ignore, filter_pair=filter_pair, subject=self.subject)
+        if top in ("texref", "pywt"):
+            raise ImportError(f"{top} is not allowed here, so this earns no marks")
+        if found := self._handed_in(importer, last):
+            return found
+        modules = {each: self._handed_in(importer, each) for each in fromlist or ()}
+        if modules and all(modules.values()):  # As in "from . import helpers".
+            return SimpleNamespace(**modules)
+        raise ModuleNotFoundError(
+            f"{name} is neither a file that was handed in, nor NumPy, nor part of Python", name=name
+        )
+
+    def _handed_in(self, importer: File, name: str) -> Any:
+        """Return the module of one of the student's files, or of one that the lab supplies."""
+        if name == "subject":
+            return self.subject
+        if name == "supplied":
+            supplied = {each: self._exercise(each, None) for each in EXERCISES}
+            return SimpleNamespace(**supplied, filter_pair=filter_pair)
+        scripts = [file for file in self.files if file.cells and not file.is_notebook]
+        found = [file for file in scripts if name in (file.stem, without_copy_mark(file.stem))]
+        found.sort(
+            key=lambda f: (f.place[:-1] != importer.place[:-1], len(f.place), f.stem != name)
+        )
+        if (re.match(r"ex\d", name) or name in EXERCISES) and (part := part_in_name(name)):
+            found = [*copies_of(part, self.files), *found, File((f"{part}.py",))]
+        return self.load(found[0]) if found else None
+
+    def _exercise(self, name: str, own: Function | None) -> Function:
+        """Return a function that calls the student's ``own`` exercise, or else the reference."""
+
+        def reference(*arguments: Any, **options: Any) -> Any:
+            self.limits.spend(STAND_IN_STEPS)
+            if name == "gf_add" and not options:  # Like a student's, this takes whole arrays too.
+                return operator.xor(*arguments)
+            return OPERATIONS[name](*arguments, **options)
+
+        def exercise(*arguments: Any, **options: Any) -> Any:
+            if self.in_property:
+                raise ImportError(f"a property tests subject.{name}, and may not call your own")
+            if name not in self.earlier:
+                if own is None:
+                    raise ImportError(f"{name} is not supplied here: only earlier exercises are")
+                return own(*arguments, **options)
+            if name in self.stands_in:
+                self.stood_in.add(name)
+                try:
+                    return reference(*arguments, **options)
+                except (TypeError, ValueError) as error:  # The student's own may take more.
+                    self.refusal = self.refusal or f"look at what you pass to {name}: {error}"
+            if own:
+                with suppress(NotImplementedError):
+                    return own(*arguments, **options)
+            return reference(*arguments, **options)
+
+        exercise.__name__ = name
+        return exercise
+
+
+def _ignore(*arguments: object, **options: object) -> Any:
+    """Take the place of ``display``, ``check`` and IPython's shell, and do nothing."""
+    return _ignore
+
+
+def describe(error: BaseException) -> str:
+    """Say what was raised, and at which line of the student's code."""
+    summary = None
+    if isinstance(error, OverLimit):
+        summary = f"{error}. Look for a loop that never ends"
+    elif isinstance(error, NotImplementedError):
+        summary = (
+            "it still raises NotImplementedError, and no code below that runs. Delete that line"
+        )
+    elif isinstance(error, MemoryError):
+        summary = "it ran out of memory. Look for a list or an array that grows without end"
+    elif advice := [ADVICE[pattern] for pattern in ADVICE if re.search(pattern, str(error))]:
+        summary = f"{type(error).__name__}: {str(error)[:400].rstrip('.')}. {advice[0]}"
+    return describe_error(error, _locate, summary)
+
+
+def _locate(file: str, line: int) -> str | None:
+    """Name a line of the student's. Quote a notebook's, since its cells show no numbers."""
+    if re.fullmatch(rf"{TAG}cell \d+", file):
+        code = linecache.getline(file, line).split("#")[0].strip()
+        return f"(line {line} of its cell: {code[:80]})"
+    return f"({file.removeprefix(TAG)}, line {line})" if file.startswith(TAG) else None
+
+
+def _unreadable(error: SyntaxError, cell: str, title: str) -> str:
+    if "\0" in cell or "\ufffd" in (error.text or ""):
+        return f"{title.removeprefix(TAG)} is not UTF-8 text. Save it as UTF-8"
+    where = _locate(title, error.lineno or 1)
+    return f"{type(error).__name__} in Python {THIS_PYTHON}: {error.msg} {where}"
+
+
+def _within_functions(statement: ast.stmt) -> list[ast.AST]:
+    return (
+        list(ast.walk(statement)) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else []
+    )
