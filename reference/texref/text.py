@@ -1,12 +1,15 @@
-"""Lay out tables, and keep users' names as mere text in a terminal, CSV and Markdown."""
+"""Lay out tables and progress bars. Users' names stay mere text in a terminal, CSV or Markdown."""
 
 import csv
 import io
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 Row = Sequence[object]
+Item = TypeVar("Item")
 
 
 def printable(text: object) -> str:
@@ -58,13 +61,23 @@ def percent(share: float | None) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Write "1 image" or "2 images"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def some_of(things: Iterable[object], most: int = 5) -> str:
     """List the first few of some things, and count the rest."""
     names = [str(thing) for thing in things]
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def with_bar(items: Iterable[Item], total: int, title: str, wanted: bool) -> Iterable[Item]:
+    """Show a progress bar after half a second, if it is wanted and standard error is a terminal."""
+    if not (wanted and sys.stderr.isatty()):
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=title, total=total, delay=0.5, leave=False)
 
 
 def _width(text: str) -> int:

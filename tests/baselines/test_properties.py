@@ -13,7 +13,8 @@ from texref.baselines.lbp import lbp_features
 from texref.baselines.letrist import letrist_features
 from texref.baselines.logpolar import best_basis, circle_radii, logpolar_features, sample_circles
 from texref.baselines.tswt import dominant_channels, tswt_features
-from texref.core.filters import filter_pair
+from texref.core.filters import filter_pair, filter_taps
+from texref.core.wavelet import flatten
 from texref.methods import PARAMETERS
 from texref.pipeline.decisions import decide
 
@@ -138,11 +139,9 @@ def test_tswt_splits_only_the_strong_nodes():
 
 
 @pytest.mark.parametrize("wavelet", ["haar", "db3"])
-def test_a_packet_tree_has_the_same_bits_stacked_or_node_by_node(wavelet, monkeypatch):
-    stacked = tswt_features(GRASS, wavelet)
-    for largest in (0, 200):
-        monkeypatch.setattr(packets, "LARGEST_STACK", largest)
-        assert np.array_equal(tswt_features(GRASS, wavelet), stacked)
+def test_a_packet_trees_bands_have_the_bits_of_wavedec2(wavelet):
+    bands = packets.split_nodes(GRASS[np.newaxis], *filter_taps(wavelet))
+    assert np.array_equal(bands, flatten(texref.wavedec2(GRASS, wavelet, level=1)))
 
 
 def test_scaling_comes_from_the_training_set_alone():

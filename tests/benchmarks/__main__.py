@@ -33,6 +33,23 @@ image = np.random.default_rng(0).integers(0, 256, ({side}, {side}), np.uint8)
 texref.fast.extract_features([image], "{method}")
 print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1])
 """
+# A new process, so that nothing is compiled yet. Only its first two seconds are not timed.
+ONE_AT_A_TIME = """
+import itertools, pathlib, statistics, time, texref
+files = sorted(pathlib.Path({kth!r}).glob("*/*.png"))
+database, times = texref.load_database({database!r}), ([], [])
+start = time.perf_counter()
+for file in itertools.cycle(files):
+    if time.perf_counter() > start + 2:
+        break
+    texref.classify(database, [file])
+for record, engine in zip(times, [texref.Engine(), texref.Engine("fast")]):
+    for file in files[::4]:
+        start = time.perf_counter()
+        texref.classify(database, [file], engine=engine)
+        record.append(time.perf_counter() - start)
+print(*map(statistics.fmean, times))
+"""
 
 
 def medians(*calls):
@@ -67,13 +84,29 @@ def on_images(scans):
 
 
 def neighbours(scans):
-    for method, tile, step in (("gf", 64, 10), ("gf", 64, 2), ("pbe", 128, 2)):
-        rows = fast.extract_features(scans[: 30 if method == "gf" else None], method, tile=tile)
+    """The answers are compared at k = 1 alone, since scikit-learn breaks a tied vote otherwise."""
+    gf, pbe = (
+        fast.extract_features(scans[:30], "gf", tile=64),
+        fast.extract_features(scans, "pbe", tile=128),
+    )
+    for method, rows, step in (("gf", gf[:1800], 2), ("gf", gf, 10), ("pbe", pbe, 2)):
         queries, train = rows[::step].copy(), np.delete(rows, np.s_[::step], axis=0)
         calls = KNN.calls(train, np.arange(len(train)) % 40, queries)
         work = "KNN on {}, {:,} × {:,} × {:,}".format(method, len(queries), *train.shape)
-        with threadpool_limits(1):
-            yield row(work, KNN.peer, *calls)
+        for k in (1, 3, 5):
+            with threadpool_limits(1):
+                yield row(f"{work}, k = {k}", KNN.peer, *(partial(call, k=k) for call in calls))
+
+
+def one_at_a_time(kth, scratch):
+    for method in ("gf", "pbe"):
+        database = texref.train(kth, method)
+        database.save(f"{scratch}/{method}.npz")
+        texref.classify(database, database.sources[:1])  # This fills the cache of machine code.
+        code = ONE_AT_A_TIME.format(kth=str(kth), database=f"{scratch}/{method}.npz")
+        ours, theirs = map(float, python(code, cwd=ROOT).split())
+        times = [milliseconds(ours), milliseconds(theirs), f"{theirs / ours:.1f}×"]
+        yield [f"classify one file at a time: {method}", 'Engine("fast")', *times]
 
 
 def in_turn(*commands, **variables):
@@ -128,8 +161,10 @@ def report(data=None):
     heads = ["work", "peer", *sizes, "compiled, ms", "plain, ms"]
     tables = [markdown_table(heads, on_images(scans), left=2)]
     rows = list(neighbours(scans))
-    with tempfile.TemporaryDirectory() as scratch:
-        rows += whole_processes(Path(data, "KTH_TIPS").resolve(), scratch) if data else []
+    if data:
+        kth = Path(data, "KTH_TIPS").resolve()
+        with tempfile.TemporaryDirectory() as scratch:
+            rows += [*one_at_a_time(kth, scratch), *whole_processes(kth, scratch)]
     tables.append(
         markdown_table(["work", "peer", "ours, ms", "peer, ms", "speed-up"], rows, left=2)
     )

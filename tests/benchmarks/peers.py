@@ -42,7 +42,7 @@ def pbe_features(image):
 EDGE = 5 / np.array([3, 4, 4, 3])
 
 
-def sklearn_knn(train, labels, queries):
+def sklearn_knn(train, labels, queries, k=1):
     from sklearn.neighbors import KNeighborsClassifier
 
-    return KNeighborsClassifier(1).fit(train, labels).predict(queries)
+    return KNeighborsClassifier(k).fit(train, labels).predict(queries)

@@ -1,8 +1,10 @@
+import math
 import pickle
 import shutil
 import sys
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -157,6 +159,39 @@ def test_a_users_own_loop_is_compiled_with_its_helper():
     assert fast.compiled(own_loop)(np.arange(5)) == own_loop(np.arange(5)) == 20
     huge = np.array([2**62], object), np.array([2**62])
     assert (own_loop(huge[0]), fast.compiled(own_loop)(huge[1])) == (2**63, -(2**63))  # An int64.
+
+
+WEIGHTS = np.ones(1)
+settings = ModuleType("settings")
+settings.weights = np.ones(1)
+
+
+def test_an_array_that_changes_in_place_is_seen():
+    enclosed = np.ones(1)
+
+    @fast.loop
+    def weighted(value):
+        return value * WEIGHTS[0] * settings.weights[0] * enclosed[0]
+
+    results = [fast.compiled(weighted)(3.0)]
+    for array in (WEIGHTS, settings.weights, enclosed):
+        array *= 2
+        results.append(fast.compiled(weighted)(3.0))
+    assert results == [3, 6, 12, 24]
+
+
+def sqrt(x):
+    return math.sqrt(x)
+
+
+def factorial(n):
+    return n * factorial(n - 1) if n else 1
+
+
+def test_only_a_helper_that_really_calls_itself_is_refused():
+    assert fast.compiled(fast.loop(lambda x: sqrt(x)))(9.0) == 3
+    with pytest.raises(TypeError, match="factorial calls itself"):
+        fast.compiled(fast.loop(lambda n: factorial(n)))(3)
 
 
 def test_a_generator_is_refused():

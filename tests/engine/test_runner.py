@@ -12,6 +12,7 @@ import pytest
 import texref
 from tests.support import TEXREF, names_in, noise, python, save
 from texref import Engine
+from texref.core.loop import compiler
 from texref.engine import runner
 
 
@@ -36,11 +37,25 @@ def test_any_number_of_jobs_gives_the_same_rows_in_order(name, monkeypatch):
     assert set(multiprocessing.active_children()) <= others
 
 
-def test_auto_compiles_only_a_job_that_gains(monkeypatch):
+def test_auto_compiles_once_the_jobs_so_far_would_have_gained(monkeypatch):
     pytest.importorskip("numba")
+    monkeypatch.setattr(runner, "_plain_seconds_so_far", 0.0)
     assert Engine().compiles(100)
-    monkeypatch.delitem(sys.modules, "texref.engine.compiler")
-    assert not Engine().compiles(0.1)
+    jobs = (Engine().map(lambda _: bool(compiler.get()), [0], 0.3, "work") for _ in range(5))
+    assert [result for job in jobs for result in job] == [False, False, False, True, True]
+
+
+def test_the_callers_own_processes_outlive_a_job():
+    own = multiprocessing.get_context("spawn").Process(target=time.sleep, args=(99,))
+    results = Engine("plain", 2).map(abs, [-1, -2], 5, "work")
+    assert next(results) == 1
+    own.start()
+    try:
+        assert list(results) == [2]
+        own.join(0.5)
+        assert own.is_alive()
+    finally:
+        own.kill()
 
 
 def test_without_numba_a_long_job_says_so_before_it_starts(no_numba, caplog):

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import texref
 from tests.support import noise
+from texref.core.knn import squared_distance
 from texref.engine import shortlist
-from texref.engine.shortlist import shortlisted_search, shortlists
+from texref.engine.shortlist import shortlisted_search
 
 SCALES = [1e-320, 1e-170, 1e-45, 1e-38, 1e-23, 1e-19, 1 / 7, 1e9, 3e17, 1e19, 1e38, 1e80]
 
@@ -43,6 +44,20 @@ def test_it_rules_out_nearly_all(offset, monkeypatch):
     monkeypatch.setattr(shortlist, "MOST_ESTIMATES", 1000)  # Several parts.
     train, queries = noise(300, 64) / 7 + offset, noise(20, 64, seed=1) / 7 + offset
     exact = np.square(train - queries[:, np.newaxis]).sum(axis=2).argsort(axis=1)[:, :3]
-    for kept, nearest in zip(shortlists(train, queries, 3), exact, strict=True):
-        assert set(nearest) <= set(kept)
-        assert len(kept) <= 4
+    measured = []
+    monkeypatch.setattr(
+        shortlist, "squared_distance", lambda a, b: measured.append(1) or squared_distance(a, b)
+    )
+    assert shortlisted_search(train, queries, 3)[0].tolist() == exact.tolist()
+    assert 3 * 20 <= len(measured) <= 4 * 20
+
+
+@pytest.mark.parametrize("k", [1, 3, 40])
+def test_many_tied_samples_in_several_parts(k, monkeypatch):
+    monkeypatch.setattr(shortlist, "MOST_QUERIES", 4)
+    train, queries = noise(700, 3) // 32 / 7, noise(9, 3, seed=1) // 32 / 7
+    plain, found = (
+        texref.nearest_neighbours(train, queries, k),
+        shortlisted_search(train, queries, k),
+    )
+    assert [each.tolist() for each in found] == [each.tolist() for each in plain]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from texref.baselines.packets import as_tree_level, node_energies, split_nodes
 from texref.core.arrays import Bytes, Floats
 from texref.core.checks import as_choice, as_image
-from texref.core.filters import Wavelet, filter_pair
+from texref.core.filters import Taps, Wavelet, filter_taps
 from texref.core.loop import loop
 
 Spacing = Literal["logarithmic", "geometric"]
@@ -29,7 +29,7 @@ def logpolar_features(
     """
     image = as_image(image, 4)
     polar = sample_circles(image, circle_radii((min(image.shape) - 1) / 2, spacing))
-    energies = best_basis(polar, *filter_pair(wavelet), as_tree_level(level))
+    energies = best_basis(polar, *filter_taps(wavelet), as_tree_level(level))
     return np.array((sorted(energies, reverse=True) + [0.0] * KEPT)[:KEPT])
 
 
@@ -66,33 +66,33 @@ def bilinear(image: Bytes, row: float, col: float) -> float:
     return upper * (1 - down) + lower * down
 
 
-def best_basis(image: Floats, lo: Floats, hi: Floats, depth: int) -> list[float]:
+def best_basis(image: Floats, lo: Taps, hi: Taps, depth: int) -> list[float]:
     """Return the band energies of the decomposition whose cost Σ |c| is least.
 
     A node may stay whole, or become its four bands, or its four bands after a shift of
     one row. A shift of two rows only shifts the bands, so these cover every shift.
     """
-    return _cheapest(image[:, :, np.newaxis], lo, hi, depth)[1](0)
+    return _cheapest(image[np.newaxis], lo, hi, depth)[1](0)
 
 
 def _cheapest(
-    nodes: Floats, lo: Floats, hi: Floats, depth: int
+    nodes: Floats, lo: Taps, hi: Taps, depth: int
 ) -> tuple[Floats, Callable[[int], list[float]]]:
     """Return each node's least cost, and a function that lists the energies that give it."""
-    rows, cols, count = nodes.shape
+    count, rows, cols = nodes.shape
     energies = node_energies(nodes)
     whole = energies * (rows * cols)
     if depth == 0:
         return whole, lambda n: [energies[n]]
-    both = np.concatenate((nodes, np.roll(nodes, -1, axis=0)), axis=2)
+    both = np.concatenate((nodes, np.roll(nodes, -1, axis=1)))
     band_costs, band_energies = _cheapest(split_nodes(both, lo, hi), lo, hi, depth - 1)
-    costs = np.vstack((whole, band_costs.reshape(4, 2, count).sum(axis=0)))
+    costs = np.vstack((whole, band_costs.reshape(2, count, 4).sum(axis=2)))
     choices = costs.argmin(axis=0).tolist()  # 0 is whole, 1 split, and 2 shifted and split.
 
     def chosen(n: int) -> list[float]:
         if choices[n] == 0:
             return [energies[n]]
-        bands = range((choices[n] - 1) * count + n, 8 * count, 2 * count)
-        return [energy for band in bands for energy in band_energies(band)]
+        first = 4 * ((choices[n] - 1) * count + n)
+        return [energy for band in range(first, first + 4) for energy in band_energies(band)]
 
     return costs.min(axis=0), chosen

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from texref.core.arrays import Bytes, Floats, Integers
 from texref.core.checks import as_counts, as_image
 from texref.core.loop import loop
-from texref.core.neighbourhood import gf_operator
+from texref.core.neighbourhood import sum_neighbourhoods
 
 
 def gf_features(image: ArrayLike) -> Floats:
@@ -21,7 +21,16 @@ def gf_features(image: ArrayLike) -> Floats:
     ...              [213, 160, 107]])[219:223].round(4).tolist()
     [0.0, 0.0, 0.169, 0.169]
     """
-    return normalized_cumulative(histogram(gf_operator(image)))
+    return all_stages(as_image(image, smallest=3))
+
+
+@loop
+def all_stages(image: Bytes) -> Floats:
+    """Run the loops of paper 1 in order: I′, then h, then C, then NC."""
+    operated = sum_neighbourhoods(image)
+    h = count_values(operated.ravel(), 256)
+    C = accumulate(h)
+    return normalise(C)
 
 
 def histogram(image: ArrayLike) -> Integers:

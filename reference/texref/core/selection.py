@@ -31,7 +31,8 @@ def strongest(band: Floats, percent: int) -> Integers:
     count = selected_count(band.size, as_percent(percent))
     keys = magnitude_keys(band.ravel())
     cut = np.partition(keys, -count)[-count]  # The count-th largest key.
-    return take(keys, cut, count)
+    above, tied = np.flatnonzero(keys > cut), np.flatnonzero(keys == cut)
+    return np.concatenate([above, tied])[:count]
 
 
 def strongest_first(band: Floats, positions: Integers) -> Integers:
@@ -52,19 +53,3 @@ def magnitude_keys(c: Floats) -> Floats:
     for n in range(len(c)):
         keys[n] = np.floor(abs(c[n]) * KEY_SCALE + 0.5)
     return keys
-
-
-@loop
-def take(keys: Floats, cut: float, count: int) -> Integers:
-    """Take the keys above the cut, then those equal to it in order, up to the count."""
-    positions = np.empty(count, np.int64)
-    taken = 0
-    for n in range(len(keys)):
-        if keys[n] > cut:
-            positions[taken] = n
-            taken += 1
-    for n in range(len(keys)):
-        if keys[n] == cut and taken < count:
-            positions[taken] = n
-            taken += 1
-    return positions

@@ -30,11 +30,10 @@ from texref.course.students import Student
 from texref.course.submission import answers, copies_of, has_work, is_for, parse
 from texref.course.uploads import File
 from texref.course.worker import Worker
-from texref.engine.progress import with_bar
 from texref.engine.workers import in_processes
 from texref.oracle import check_reference
 from texref.oracle.ports.process import PortError
-from texref.text import some_of
+from texref.text import some_of, with_bar
 
 TIMEOUT = 10.0
 COULD_NOT_RUN = "the code could not be run"

@@ -29,7 +29,7 @@ from texref.data.images import (
 from texref.data.label_tables import Columns
 from texref.data.labels import Labelling, check_class_folders, with_stated_labels
 from texref.data.own_files import SIGNATURES, check_target
-from texref.engine.progress import with_bar
+from texref.text import with_bar
 
 MOST_TILES = 1_000_000
 TILE_NAME = re.compile(r"(.*)_r([0-9]+)_c([0-9]+)\.png", re.DOTALL)

@@ -1,11 +1,12 @@
 """Compile the functions marked ``@loop`` with numba."""
 
+import dis
 import functools
 import hashlib
 import inspect
 import logging
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class _Notice(numba.core.event.Listener):  # type: ignore[misc]
+    """Explains the wait when numba starts to compile one of our loops."""
+
     def on_start(self, event: object) -> None:
         if compiler.get():
             log.info("compiling the loops, which takes a few seconds the first time")
@@ -67,8 +70,7 @@ class _Build:
     """A compiled loop, and what it was made from, since a notebook may replace any of that."""
 
     def __init__(self, loop: FunctionType) -> None:
-        self.code: dict[FunctionType, CodeType] = {}
-        self.values: list[tuple[dict[str, Any], str, Any]] = []
+        self.watched: list[tuple[Callable[[], Any], Any, bytes]] = []
         self.digest = hashlib.sha256()
         self.helpers: dict[FunctionType, Any] = {}
         copy = self._copy(loop)
@@ -83,33 +85,48 @@ class _Build:
                 self.run._cache = SafeCache(copy)
 
     def is_stale(self) -> bool:
-        for function, code in self.code.items():
-            if function.__code__ is not code:
+        """Tell whether anything that the loop uses was replaced, or changed in place."""
+        for look, value, content in self.watched:
+            if look() is not value or (content and content != pickle.dumps(value)):
                 return True
-        return any(scope.get(name) is not value for scope, name, value in self.values)
+        return False
+
+    def _watch(self, look: Callable[..., Any], *where: Any) -> Any:
+        """Return ``look(*where)``, and note it, since numba keeps such a value as a constant."""
+        value = look(*where)
+        is_data = not (value is None or callable(value) or isinstance(value, ModuleType | CodeType))
+        content = pickle.dumps(value) if is_data else b""
+        self.digest.update(content)
+        self.watched.append((functools.partial(look, *where), value, content))
+        return value
 
     def _copy(self, function: FunctionType) -> FunctionType:
         """Copy a function so that it calls compiled copies of its helpers."""
-        code, scope = function.__code__, dict(function.__globals__)
-        self.code[function] = code
-        self.digest.update(repr(function.__defaults__).encode())
+        self.helpers[function] = None
+        code, scope = self._watch(getattr, function, "__code__"), dict(function.__globals__)
+        defaults = self._watch(getattr, function, "__defaults__")
+        for cell in function.__closure__ or ():
+            self._watch(getattr, cell, "cell_contents")
         for part in _with_nested(code):
             constants = [each for each in part.co_consts if not isinstance(each, CodeType)]
             self.digest.update(part.co_code + repr((constants, part.co_names)).encode())
-            for name in filter(scope.__contains__, part.co_names):
-                value = function.__globals__[name]
-                self.values.append((function.__globals__, name, value))
-                if isinstance(value, FunctionType) and not value.__module__.startswith("numpy"):
-                    scope[name] = self._helper(inspect.unwrap(value))
-                elif not (callable(value) or isinstance(value, ModuleType)):
-                    self.digest.update(pickle.dumps(value))
-        return FunctionType(code, scope, None, function.__defaults__, function.__closure__)
+            value = None
+            for step in dis.get_instructions(part):
+                if step.opname == "LOAD_GLOBAL":
+                    value = self._watch(function.__globals__.get, step.argval)
+                    if isinstance(value, FunctionType) and not value.__module__.startswith("numpy"):
+                        scope[step.argval] = self._helper(inspect.unwrap(value))
+                elif step.opname == "LOAD_ATTR" and isinstance(value, ModuleType):
+                    value = self._watch(getattr, value, step.argval, None)
+                else:
+                    value = None
+        return FunctionType(code, scope, None, defaults, function.__closure__)
 
     def _helper(self, function: FunctionType) -> Any:
-        if function in self.code and function not in self.helpers:
-            raise TypeError(f"{function.__name__} calls itself, which a compiled loop cannot do")
         if function not in self.helpers:
             self.helpers[function] = numba.njit(self._copy(function), inline="always")
+        elif self.helpers[function] is None:  # It is still being copied.
+            raise TypeError(f"{function.__name__} calls itself, which a compiled loop cannot do")
         return self.helpers[function]
 
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-import sys
+import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,13 +10,15 @@ from typing import Literal, get_args
 
 from texref.core.checks import as_choice, as_integer
 from texref.core.loop import Function
-from texref.engine.progress import with_bar
 from texref.engine.workers import Item, Result, in_processes, in_threads
+from texref.text import with_bar
 
 EngineName = Literal["auto", "plain", "fast"]
 ENGINES = get_args(EngineName)
 WORTH_STARTING = 1.0  # Seconds of plain work that repay loading numba or starting workers.
 LONG_JOB = 20.0  # Seconds.
+
+_plain_seconds_so_far = 0.0  # What this process's jobs took, or would have, on the plain loops.
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +48,11 @@ class Engine:
             as_integer(self.jobs, "jobs", 1, 1024)
 
     def compiles(self, plain_seconds: float) -> bool:
-        """Choose the loops for a job that would take so long on the plain ones."""
-        pays = plain_seconds > WORTH_STARTING or "texref.engine.compiler" in sys.modules
+        """Choose the loops for a job that would take so long on the plain ones.
+
+        Earlier jobs count too, so that many small calls are compiled as one large one is.
+        """
+        pays = _plain_seconds_so_far + plain_seconds > WORTH_STARTING
         if self.name == "plain" or (self.name == "auto" and not pays):
             return False
         try:
@@ -74,7 +79,8 @@ class Engine:
         title: str,
     ) -> Generator[Result, None, None]:
         """Yield ``work(item)`` for each item, in order, holding only a few results at a time."""
-        fast = self.compiles(plain_seconds)
+        global _plain_seconds_so_far
+        fast, start = self.compiles(plain_seconds), time.perf_counter()
         jobs = min(self.jobs or (all_cores() if fast else 1), len(items))
         if not fast and plain_seconds > LONG_JOB * jobs:
             self._warn_of_wait(title, plain_seconds / jobs)
@@ -85,6 +91,7 @@ class Engine:
             results = (in_threads if fast else in_processes)(work, items, jobs)
         with closing(results):
             yield from with_bar(results, len(items), title, self.progress)
+        _plain_seconds_so_far += max(plain_seconds, time.perf_counter() - start)
 
     def _warn_of_wait(self, title: str, seconds: float) -> None:
         wait = f"{seconds / 60:.0f} minutes" if seconds > 100 else f"{seconds:.0f} seconds"
@@ -99,7 +106,7 @@ AUTO = Engine()
 
 
 def as_engine(engine: object) -> Engine:
-    """Return an engine."""
+    """Return ``engine`` if it is an ``Engine``."""
     if not isinstance(engine, Engine):
         raise TypeError(f'engine must be an Engine, such as Engine("fast"), not {engine!r}')
     return engine

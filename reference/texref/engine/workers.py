@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -28,13 +29,14 @@ def in_processes(
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker, (task,))
-    try:
-        yield from _in_order(pool, _run_in_worker, items, jobs)
-    finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
+    context = multiprocessing.get_context("spawn")
+    stop, tell_to_stop = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (task, stop))
+    with stop, tell_to_stop:
+        try:
+            yield from _in_order(pool, _run_in_worker, items, jobs)
+        finally:
+            tell_to_stop.send(None)
 
 
 def _in_order(
@@ -61,20 +63,19 @@ def _awaited(future: Future[Result]) -> Result:
     return future.result()
 
 
-def _start_worker(task: Callable[[Any], Any]) -> None:
+def _start_worker(task: Callable[[Any], Any], stop: Any) -> None:
     """Receive the task once, since it may hold a whole database, and leave Ctrl-C to the parent."""
     global _task
     _task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_when_told, args=(stop,), daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+def _end_when_told(stop: Any) -> None:
+    """End this worker once the parent writes to the pipe ``stop``, or dies and so closes it."""
+    with suppress(OSError):
+        stop.poll(None)
+    os._exit(1)
 
 
 def _run_in_worker(item: Any) -> Any:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from texref.data.geometry import centre_crop
 from texref.data.images import read_image
-from texref.engine.progress import with_bar
 from texref.oracle.model import Array
 from texref.oracle.outcomes import Asker, Outcome, Status
 from texref.oracle.ports import Port
 from texref.oracle.suite.own_images import IMAGE_OPERATIONS, cases_of
+from texref.text import with_bar
 
 LARGEST_IMAGE = 2**25  # Pixels.
 BYTES_PER_PIXEL = 5.2  # In a request: three digits, a comma and a space, and a row's brackets.

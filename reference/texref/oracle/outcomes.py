@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
-from texref.engine.progress import with_bar
 from texref.oracle.comparison import Comparison
 from texref.oracle.ports import Port, Reply, TooLargeError
 from texref.oracle.ports.process import HangError, PortError
 from texref.oracle.suite.case import Case
 from texref.oracle.values import is_number
+from texref.text import with_bar
 
 FREE_CRASHES, PASSES_PER_CRASH = 3, 8  # A port that mostly works is worth restarting.
 REVISITED = 24
