@@ -18,7 +18,11 @@ import texref
 from tests.regenerate.results import results_page
 from tests.support import PACKAGE, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "spec").rglob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "reference" / "README.md",
+    *sorted((ROOT / "spec").rglob("*.md")),
+]
 TOUR = ROOT / "spec" / "tour.ipynb"
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
@@ -165,6 +169,15 @@ def test_every_clause_that_no_paper_states_has_its_reason():
     assert {mark for _, mark in clauses} == {"paper", "inferred", "our choice"}
     rows = " ".join(re.findall(r"^\| ([\d., ]+) \|", text_of("decisions.md"), re.M))
     assert set(re.findall(r"\d\.\d", rows)) == {n for n, mark in clauses if mark != "paper"}
+
+
+def test_the_readme_names_loops_and_tests_that_exist():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    loops = re.findall(r"`(\w+)` in \[.*?\]\((.*?)\)", readme)
+    tests = [(name, "tests/core/test_paper_1.py") for name in re.findall(r"`(test_\w+)`", readme)]
+    assert (len(loops), len(tests)) == (6, 4)
+    for name, file in loops + tests:
+        assert f"def {name}(" in (ROOT / file).read_text("utf-8")
 
 
 def test_every_method_is_described():

@@ -1,5 +1,17 @@
 """A readable reference implementation of two texture classifiers.
 
+Read ``core`` first: it is the two papers and nothing else. The rest is tools around it.
+
+    baselines     the methods that the papers are compared with
+    engine        runs the loops, plain or compiled
+    data          image files, labels, tiles and the feature database
+    pipeline      train, classify and evaluate
+    explain       one image's way through every stage
+    experiments   reruns the papers' experiments
+    oracle        checks a port against the core
+    course        hands out the lab and marks it
+    cli           the commands
+
 The papers' functions here are plain Python that a debugger can step through. ``texref.fast``
 offers the same names, compiled from the same source, with the same bits in every result.
 The functions that take many images compile a large job by themselves, if numba is installed.

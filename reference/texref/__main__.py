@@ -34,7 +34,7 @@ def run() -> None:
 
 
 def _leave_on_signal(signals: socket.socket, finished: threading.Event) -> None:
-    """Python sees Ctrl-C only between its own steps, and one compiled loop can take minutes."""
+    """End the process soon after Ctrl-C, which Python cannot see during a long compiled loop."""
     with suppress(OSError):
         while number := signals.recv(1):
             if number[0] in (signal.SIGINT, signal.SIGTERM):

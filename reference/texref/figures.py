@@ -34,7 +34,7 @@ def new_figure(height: float, width: float = 10.0) -> Figure:
 
 
 def literal(text: object) -> str:
-    """Keep a user's name from being set as mathematics."""
+    """Escape a user's text, so that matplotlib does not set it as mathematics."""
     return printable(text).replace("$", r"\$")
 
 

@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
+from texref.baselines.ablations import histogram_features, pswt_features
+from texref.baselines.cooccurrence import gabor_glcm_features, wavelet_glcm_features
 from texref.baselines.f16b import f16b_features
 from texref.baselines.gabor import gabor_features
-from texref.baselines.gabor_glcm import gabor_glcm_features
 from texref.baselines.lbp import MAPPINGS, as_points, as_radius, lbp_features
 from texref.baselines.letrist import letrist_features
 from texref.baselines.logpolar import SPACINGS, logpolar_features
 from texref.baselines.packets import as_tree_level
-from texref.baselines.plain_histogram import histogram_features
-from texref.baselines.pswt import pswt_features
 from texref.baselines.regression import regression_features, regression_rule
 from texref.baselines.tswt import tswt_features, tswt_rule
-from texref.baselines.wavelet_glcm import wavelet_glcm_features
 from texref.core.arrays import Floats
 from texref.core.checks import as_choice, as_integer, as_level, as_patch, as_percent
 from texref.core.filters import as_wavelet

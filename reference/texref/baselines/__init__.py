@@ -1,4 +1,4 @@
-"""The methods that the papers are compared with, one file each (chapter 9).
+"""The methods that the papers are compared with (chapter 9). ``methods.py`` lists them all.
 
-They share ``moments``, ``filtering``, ``packets`` and ``cooccurrence``.
+``moments``, ``filtering`` and ``packets`` hold what several of them share.
 """

@@ -1,12 +1,21 @@
-"""Grey-level co-occurrence matrices (GLCM) and three statistics of them."""
+"""Grey-level co-occurrence matrices (GLCM), and the two methods that use them.
+
+``gabor-glcm`` is from Clausi and Deng (2005), and ``wavelet-glcm`` from Van de Wouwer,
+Scheunders and Van Dyck (1999).
+"""
 
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from texref.baselines.moments import NOISE
+from texref.baselines.gabor import gabor_features
+from texref.baselines.moments import NOISE, column_moments, mean_magnitude
 from texref.core.arrays import Bytes, Floats
+from texref.core.checks import as_image, as_level
+from texref.core.filters import Wavelet
 from texref.core.loop import loop
+from texref.core.wavelet import flatten, wavedec2
 
 LEVELS = 32
 DIRECTIONS = ((0, 1), (1, 1), (1, 0), (1, -1))  # Steps down and across.
@@ -60,3 +69,36 @@ def statistics(matrix: Floats) -> tuple[float, float, float]:
             variance += matrix[i, j] * (i - middle) * (i - middle)
     # In a symmetric matrix, contrast = 2 · (variance − covariance).
     return contrast, entropy, 1 - contrast / (2 * variance) if variance > NOISE else 1.0
+
+
+def gabor_glcm_features(image: ArrayLike) -> Floats:
+    """Return the 48 Gabor features, then three statistics in each of four directions."""
+    image = as_image(image, 2)
+    pairs = cooccurrence_features(image.astype(np.float64), 0.0, 256.0)
+    return np.concatenate((gabor_features(image), pairs.ravel()))
+
+
+def wavelet_glcm_features(image: ArrayLike, wavelet: Wavelet = "db4", level: int = 3) -> Floats:
+    """Return each band's energy, then three statistics of each detail band.
+
+    A band is quantised between plus and minus its largest magnitude, and its
+    statistics are averaged over the four directions.
+    """
+    image = as_image(image, 2 ** as_level(level) + 1)  # The coarsest band must hold a pair.
+    bands = flatten(wavedec2(image, wavelet, "periodization", level))
+    features = [mean_magnitude(band) for band in bands]
+    for band in bands[1:]:
+        # The floor and the offset put all the rounding noise of a flat band into one level.
+        reach = max(largest_magnitude(band), 1.0)
+        averages, _ = column_moments(cooccurrence_features(band, -reach - NOISE, reach))
+        features += averages.tolist()
+    return np.array(features)
+
+
+@loop
+def largest_magnitude(band: Floats) -> float:
+    """Return the largest |c|."""
+    largest = 0.0
+    for value in band.ravel():
+        largest = max(largest, abs(value))
+    return largest

@@ -30,7 +30,8 @@ def run(options: Namespace) -> None:
     if not options.json:
         print("Paper 1 adds the nine pixels of a neighbourhood in GF(2^8), which is XOR:\n")
         for n, row in enumerate(PAPER_EXAMPLE):
-            print("   ", *(f"{value:3}" for value in row), *[f"  ->  {result}"] * (n == 1))
+            line = "    " + " ".join(f"{value:3}" for value in row)
+            print(f"{line}   ->  {result}" if n == 1 else line)
         print(flush=True)
     demo = run_demo(engine)
     if options.json:

@@ -57,6 +57,7 @@ def run(options: Namespace) -> None:
 
 
 def _confusion(result: Evaluation) -> str:
+    """Lay out the confusion matrix or, if it is too wide, its largest errors."""
     if len(result.classes) > WIDEST_MATRIX:
         wrong = [(*pair, n) for pair, n in result.pairs.most_common() if pair[0] != pair[1]]
         listing = table(["class", "taken for", "images"], wrong[:MOST_CONFUSIONS], left=2)

@@ -74,6 +74,7 @@ def _image(options: Namespace, method: str, reading: dict[str, Any]) -> Bytes:
 
 
 def _stages(options: Namespace) -> tuple[Any, str, Any]:
+    """Explain one image's features. Return the JSON data, the text and any figure."""
     recipe = shared.recipe(options)
     if options.band and recipe.method != "pbe":
         raise shared.UsageError("--band needs --method pbe")
@@ -100,6 +101,7 @@ def _stages(options: Namespace) -> tuple[Any, str, Any]:
 
 
 def _neighbours(options: Namespace) -> tuple[Any, str, Any]:
+    """Explain one image's class. Return the JSON data, the text and any figure."""
     database = load_database(options.database)
     other_method = options.method not in (None, database.recipe.method)
     if other_method or shared.given_parameters(options) or options.at or options.band:

@@ -94,7 +94,7 @@ def _run(arguments: list[str]) -> int:
 
 
 class _Notes(logging.Handler):
-    """Prints each note once."""
+    """A log handler that prints each different message once, as a note."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,6 +107,7 @@ class _Notes(logging.Handler):
 
 
 def _fail_on_file(error: OSError) -> int:
+    """Report a failure to read or write, and return the exit status."""
     if error.filename:
         return _fail(f"{error.filename}: {error.strerror}")
     try:

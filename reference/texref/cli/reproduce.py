@@ -78,6 +78,7 @@ def run(options: Namespace) -> None:
 
 
 def _settings(options: Namespace) -> RunOptions:
+    """Refuse options that do not go together, and gather the rest."""
     if (options.pattern or options.labels) and (not options.data or options.set):
         raise shared.UsageError("--pattern and --labels need --data, and do not go with --set")
     if options.labels and options.experiment != "materials":

@@ -121,6 +121,7 @@ def load_database(path: PathLike) -> Database:
 
 
 def _read(archive: zipfile.ZipFile, folder: Path) -> Database:
+    """Check an archive's header and arrays, and bring an older format up to date."""
     if "texref.npy" not in archive.namelist():
         raise DatabaseError("it is an archive, but not a texref database")
     check_database_size(sum(member.file_size for member in archive.infolist()))

@@ -145,12 +145,12 @@ def is_hidden(name: str) -> bool:
 
 
 def composed(name: str) -> str:
-    """Spell accents in one way. macOS stores é as two characters, and others as one."""
+    """Return a name in Unicode form NFC, since macOS stores é as two characters, not one."""
     return unicodedata.normalize("NFC", name)
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
-    """Sort by code point, but numbers by their value: D2 comes before D10."""
+    """Return a key that sorts names with their numbers by value, so D2 comes before D10."""
     pieces = re.split(r"([0-9]+)", composed(name))
     return [int(piece) if n % 2 else piece for n, piece in enumerate(pieces)], composed(name)
 

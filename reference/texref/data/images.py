@@ -13,9 +13,8 @@ from PIL import Image, UnidentifiedImageError
 from texref.core.arrays import Bytes
 from texref.core.checks import as_choice, as_image, as_integer
 from texref.data.decoding import pillow
-from texref.data.decoding.depth import ImageError as ImageError
-from texref.data.decoding.depth import ValueRange, as_value_range
-from texref.data.decoding.pictures import RESAVE, TOO_LARGE, Page, flatten
+from texref.data.decoding.grey import RESAVE, TOO_LARGE, Page, ValueRange, as_value_range, flatten
+from texref.data.decoding.grey import ImageError as ImageError
 from texref.data.files import PathLike
 
 Reading = Mapping[str, Any] | None
@@ -40,12 +39,12 @@ def read_image(
     """
     check_reading(value_range, background, page)
     stated = None if value_range is None else as_value_range(value_range)
-    return _use(path, page, lambda picture: flatten(*picture.decode(stated), background))
+    return _use(path, page, lambda opened: flatten(*opened.decode(stated), background))
 
 
 def image_shape(path: PathLike, page: int | None = None) -> tuple[int, int]:
     """Return a file's two sides, without decoding it. Orientation may swap them."""
-    return _use(path, page, lambda picture: picture.shape)
+    return _use(path, page, lambda opened: opened.shape)
 
 
 def is_image(path: PathLike) -> bool:
@@ -116,14 +115,14 @@ def _use(path: PathLike, page: int | None, use: Callable[[Page], Result]) -> Res
     try:
         with path.open("rb") as file:
             try:
-                return use(pillow.open_picture(file, page))
+                return use(pillow.open_page(file, page))
             except pillow.BeyondPillowError as reason:
                 try:
                     from texref.data.decoding import extra
                 except ImportError:
                     advice = "Add the extra texref[images]: pip install tifffile imagecodecs"
                     raise ImageError(f"{reason}. {advice}") from None
-                return use(extra.open_picture(file, page))
+                return use(extra.open_page(file, page))
     except MemoryError:
         raise
     except Exception as error:  # A decoder can raise nearly anything on a damaged file.
@@ -131,6 +130,7 @@ def _use(path: PathLike, page: int | None, use: Callable[[Page], Result]) -> Res
 
 
 def _describe(error: Exception) -> str:
+    """Say in a user's words why a decoder failed."""
     if isinstance(error, ImageError):
         return str(error)
     if isinstance(error, Image.DecompressionBombError):

@@ -26,7 +26,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Labelling:
-    """Where the classes are written: in a ``pattern``, a table of ``labels``, or folder names."""
+    """This says where the classes are: in a ``pattern``, in a table of ``labels``, or neither.
+
+    With neither, they are the names of folders. ``columns`` chooses two of the table's columns.
+    """
 
     pattern: str | None = None
     labels: PathLike | None = None
@@ -105,6 +108,7 @@ def _check_spellings(files: list[LabelledFile]) -> None:
 
 
 def _in_class_folders(folder: Path, names: Mapping[Path, str]) -> list[LabelledFile]:
+    """Label each image by the first folder of its name, and log what is left out."""
     files = [LabelledFile(path, n, n.split("/")[0]) for path, n in names.items() if "/" in n]
     classes = {file.label for file in files}
     loose = [path for path, name in names.items() if "/" not in name]

@@ -66,7 +66,10 @@ def _translate(piece: str, longest: bool) -> str:
 
 
 def _matches(names: Mapping[Path, str], exact: re.Pattern[str]) -> dict[Path, dict[str, str]]:
-    """Ignore case only where nothing else fits: "{class}C*" must not cut brickC01 at its c."""
+    """Return the fields of each name that fits, ignoring case only if it does not fit otherwise.
+
+    Otherwise "{class}C*" would cut brickC01 at its small c.
+    """
     loose = re.compile(exact.pattern, exact.flags | re.IGNORECASE)
     tried = ((path, exact.fullmatch(name) or loose.fullmatch(name)) for path, name in names.items())
     return {path: match.groupdict() for path, match in tried if match}

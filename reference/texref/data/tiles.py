@@ -86,6 +86,7 @@ class _Scan:
     parts: dict[str, list[Corner]]
 
     def targets(self, folder: Path) -> dict[Path, Corner]:
+        """Return the file that each tile is written to, with its corner in the scan."""
         return {
             folder / part / self.label / f"{self.path.stem}_r{row}_c{col}.png": (row, col)
             for part, corners in self.parts.items()
@@ -224,6 +225,7 @@ def _with_classes(images: Iterable[PathLike], out: Path, labelling: Labelling) -
 
 
 def _class_in(name: str) -> str:
+    """Return a scan's class: its first folder, or else its name up to the first dot."""
     return name.split("/")[0] if "/" in name else name.lstrip(".").split(".")[0]
 
 

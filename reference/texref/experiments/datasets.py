@@ -56,6 +56,7 @@ def locate(data: Path, name: str) -> list[Path]:
 
 
 def _holds(folder: Path, name: str) -> bool:
+    """Tell whether a folder is the top of the named data set."""
     files = [
         path.relative_to(folder) for path in folder.glob(LAYOUTS[name].probe) if path.is_file()
     ]
@@ -73,7 +74,7 @@ def _holds(folder: Path, name: str) -> bool:
 
 
 def holds_public_sets(data: Path) -> bool:
-    """Tell a folder of data sets from one of classes, where dots/d1.png is no Brodatz scan."""
+    """Tell whether a folder holds a public set by name, since dots/d1.png is no Brodatz scan."""
     return any(name in folder.name.lower() for name in LAYOUTS for folder in locate(data, name))
 
 

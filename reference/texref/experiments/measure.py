@@ -132,6 +132,7 @@ class _Store:
 
 
 def _compute(job: tuple[ImageGroup, list[int], Recipe]) -> list[_Computed]:
+    """Make a group's images, and describe those with the given numbers."""
     group, tiles, recipe = job
     computed = []
     try:

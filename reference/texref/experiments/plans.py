@@ -108,6 +108,7 @@ def data_sets(experiment: Experiment, settings: RunOptions) -> list[DataSet]:
 
 
 def _invariance(angles: bool, scales: bool, data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield the parts of a test of paper 1, in which ``angles``, ``scales`` or both vary."""
     chosen = settings.views(angles, scales)
     if data.name == "synthetic":
         design = views.drawn(settings.few(PATTERNS), chosen)
@@ -131,6 +132,7 @@ def _invariance(angles: bool, scales: bool, data: DataSet, settings: RunOptions)
 
 
 def _interpolation(data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield the parts that turn, and that scale, the scans by each way of interpolating."""
     scans = _scans(data, settings, PAPER_1_SCANS)
     for change, kind in product(("turned", "scaled"), INTERPOLATIONS):
         chosen = settings.views(change == "turned", change == "scaled")
@@ -141,6 +143,7 @@ def _interpolation(data: DataSet, settings: RunOptions) -> Iterator[Part]:
 
 
 def _materials(data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield a part for each method, all on the same random halves."""
     if data.name == "synthetic":
         design = materials.poses(settings.few(PATTERNS), settings.seeds())
     else:
@@ -155,6 +158,7 @@ def _materials(data: DataSet, settings: RunOptions) -> Iterator[Part]:
 
 
 def _grid(data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield the parts that try each of paper 2's levels, shares and patches."""
     yield Part(next(_paper_2(data, settings, [])), "pbe", Recipe("pbe"))
     design = next(_paper_2(data, settings, [], most_seeds=1))
     percents = (10, 30) if settings.quick else range(10, 61, 10)
@@ -164,6 +168,7 @@ def _grid(data: DataSet, settings: RunOptions) -> Iterator[Part]:
 
 
 def _variants(data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield the parts that change one of our choices for paper 2 at a time."""
     changes: list[tuple[str, Any]] = [("pooling", "ranked"), ("pooling", "mean")]
     changes += [("energy", "squared"), ("energy", "rms"), ("percent", 100)]
     changes += [("wavelet", name) for name in ("db2", "db4", "db8")]
@@ -175,6 +180,7 @@ def _variants(data: DataSet, settings: RunOptions) -> Iterator[Part]:
 
 
 def _comparison(data: DataSet, settings: RunOptions) -> Iterator[Part]:
+    """Yield a part for pbe and for each of its rivals."""
     for design in _paper_2(data, settings, ["D1 to D40"]):
         for method in settings.methods or ("pbe", *PAPER_2_RIVALS, "gf", "letrist"):
             yield Part(design, method, Recipe(method))

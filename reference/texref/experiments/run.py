@@ -1,4 +1,4 @@
-"""Run an experiment part by part, keeping each finished part, and write its results."""
+"""Run an experiment part by part, and write its results without losing earlier rows or edits."""
 
 import hashlib
 import json
@@ -8,18 +8,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from importlib import metadata
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 import texref
 from texref.data.files import write_text
+from texref.data.own_files import check_target
 from texref.experiments.datasets import MissingDataError
 from texref.experiments.design import Design, Part
 from texref.experiments.measure import measure
-from texref.experiments.outputs import check_outputs, write_outputs
 from texref.experiments.plans import EXPERIMENTS, RunOptions, data_sets
-from texref.experiments.tables import Record, Results
+from texref.experiments.tables import Record, Results, as_markdown
 from texref.pipeline.training import TooFewRowsError
+
+RUN_KEYS = ("quick", "seeds", "interpolation", "versions")  # What a kept row remembers of its run.
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +39,7 @@ def reproduce(
     The rows of an earlier run stay, after the new ones, unless they are measured again.
     """
     plan = EXPERIMENTS[experiment]
-    check_outputs(out, experiment, force)
+    _check_outputs(out, experiment, force)
     parts = [part for data in data_sets(plan, settings) for part in plan.parts(data, settings)]
     if not parts:
         raise MissingDataError(f"{experiment} uses these sets: {', '.join(plan.sets)}")
@@ -66,7 +69,7 @@ def reproduce(
         "versions": _versions(),
         "records": records,
     }
-    results = write_outputs(results, out, force)
+    results = _write_outputs(results, out, force)
     try:
         from texref.experiments.charts import write_charts
     except ImportError as error:
@@ -115,3 +118,60 @@ def _versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
+
+
+def _check_outputs(out: Path, experiment: str, force: bool) -> None:
+    """Refuse names that other files have taken, before any work is done."""
+    check_target(out / f"{experiment}.json", "results.json", force)
+    check_target(out / f"{experiment}.md", "results.md", force)
+    _earlier_rows(out / f"{experiment}.json", force)
+
+
+def _write_outputs(results: Results, out: Path, force: bool) -> Results:
+    """Add the earlier rows that were not measured again. Write and return the whole."""
+    name, records = results["experiment"], list(results["records"])
+    measured = {(record["set"], record["title"]) for record in records}
+    for record in _earlier_rows(out / f"{name}.json", force):
+        if (record["set"], record["title"]) not in measured:
+            if record["run"] == {key: results[key] for key in RUN_KEYS}:
+                del record["run"]
+            records.append(record)
+    results = {**results, "records": records}
+    page = _signed(name, as_markdown(results))
+    write_text(out / f"{name}.json", json.dumps(results).replace('{"set"', '\n{"set"') + "\n")
+    paths = chain([out / f"{name}.md"], (out / f"{name}-{n}.md" for n in count(2)))
+    path = next(path for path in paths if force or not _is_edited(path, name))
+    write_text(path, page)
+    if path.stem != name:
+        log.warning(f"{out / name}.md may hold your edits, so it stays. The new page is {path}")
+    return results
+
+
+def _earlier_rows(path: Path, force: bool) -> list[Record]:
+    """Return a file's records, each with the settings of the run that measured it."""
+    if not path.exists() or path.stat().st_size == 0:
+        return []
+    try:
+        results = json.loads(path.read_bytes())
+        as_markdown(results)  # Whatever can be laid out has all the fields that we need.
+        run = {key: results[key] for key in RUN_KEYS}
+        return [{**record, "run": record.get("run", run)} for record in results["records"]]
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        if force:
+            return []
+        raise ValueError(
+            f"{path} is damaged, so its rows cannot be kept. "
+            "Choose another folder, or replace it with --force (force=True in Python)"
+        ) from None
+
+
+def _signed(name: str, body: str) -> str:
+    """Put the digest of a page in a comment above it, so that an edit can be noticed."""
+    digest = hashlib.sha256(body.encode()).hexdigest()[:16]
+    return f"<!-- texref reproduce {name} {digest} -->\n{body}"
+
+
+def _is_edited(path: Path, name: str) -> bool:
+    """Tell whether a page was edited since we wrote it. Other line endings are no edit."""
+    page = path.read_text("utf-8-sig", errors="replace") if path.exists() else ""
+    return page not in ("", _signed(name, page.partition("\n")[2]))

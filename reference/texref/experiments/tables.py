@@ -113,6 +113,7 @@ def _markdown(some: Iterable[Table]) -> str:
 
 
 def _figure(values: Sequence[float | None]) -> str:
+    """Write one value, or the mean and deviation of several."""
     known = [value for value in values if value is not None]
     if len(known) > 1:
         return f"{statistics.fmean(known):.1f} ± {statistics.stdev(known):.1f}"
@@ -125,6 +126,7 @@ def _without_empty_columns(caption: str, header: list[str], rows: list[list[str]
 
 
 def _invariance(experiment: str, name: str, records: list[Record]) -> Table:
+    """Tabulate each method's mean over the angles or scales, beside paper 1's own figure."""
     # A quick run has few classes, so the paper's figures would not be comparable.
     theirs, home = None if records[0]["quick"] else paper.counterpart(name), records[0]["home"]
     header = ["method", "printed", PROTOCOLS[PAPER], f"without {home}", PROTOCOLS[APART]]
@@ -178,6 +180,7 @@ def _interpolation(records: list[Record]) -> Table:
 
 
 def _both(record: Record) -> str:
+    """Write a record's accuracy under each of the two protocols."""
     return " / ".join(_figure(accuracies(record, protocol)) for protocol in PROTOCOLS)
 
 
@@ -192,6 +195,7 @@ def _grid(name: str, records: list[Record]) -> Table:
 
 
 def _classes(record: Record) -> Table:
+    """Tabulate the accuracy of each class, four classes to a row."""
     cells: dict[str, list[str]] = {}
     for protocol in PROTOCOLS:
         right, total = Counter[str](), Counter[str]()
@@ -231,5 +235,6 @@ def _methods(records: list[Record], costs: bool) -> Table:
 
 
 def _errors(record: Record) -> Table:
+    """Tabulate the images that a method got wrong most often."""
     caption = f"{record['title']} on {record['set']}: the commonest errors. The JSON has them all."
     return Table(caption, ["image", "class", "taken for", "splits"], record["wrong"][:MOST_ERRORS])

@@ -60,7 +60,7 @@ AS_IT_IS = Views()
 
 
 class _ByCondition(defaultdict[str, list[ImageId]]):
-    """The images of each condition."""
+    """A list of image ids for each condition, such as "30°"."""
 
     def __init__(self) -> None:
         super().__init__(list)
@@ -74,7 +74,7 @@ class _ByCondition(defaultdict[str, list[ImageId]]):
 
 
 def digital(name: str, scans: dict[str, Scan], views: Views) -> Design:
-    """Turn and scale scans of 640 pixels by interpolation."""
+    """Test on scans of 640 pixels that are turned and scaled by interpolation."""
     side = TURNED_TILE if views.angles else SCALED_TILE
     about = f"{len(scans)} scans, {TILES} tiles of {side}, {views.interpolation} interpolation"
     design = Design(name, about, [side], views.home)
@@ -110,7 +110,7 @@ def drawn(patterns: Sequence[str], views: Views) -> Design:
 def photographed(
     name: str, files: list[LabelledFile], reading: Mapping[str, Any], views: Views, tile: int | None
 ) -> Design:
-    """Use the angles and scales in the files' names. If they name no scale, interpolate."""
+    """Test on the angles and scales in the files' names. If they name no scale, interpolate."""
     angles = sorted({each.angle or 0 for each in files}, key=lambda angle: (abs(angle), angle))
     scales = sorted({each.scale for each in files if each.scale is not None})
     home_scale = 1.0 if not scales else scales[len(scales) // 2]

@@ -170,6 +170,7 @@ def _mosaic(panel: Any, bands: dict[str, Floats], title: str) -> None:
 
 
 def _profiles(panel: Any, profiles: dict[str, Floats]) -> None:
+    """Draw each band's pooled energies as a curve."""
     for name, energies in profiles.items():
         n = int(name[2:]) - 1
         panel.plot(

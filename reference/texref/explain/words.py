@@ -66,7 +66,7 @@ def describe_coefficient(steps: CoefficientSteps) -> str:
     patch = [list(map(_number, row)) for row in steps.patch]
     chosen = "so it is" if steps.rank <= steps.selected else "so it is not"
     count = len(patch) * len(patch[0])
-    clipped = ", cut off at the band's edge" * (count < given["patch"] * given["patch"])
+    clipped = ", cut off at the band's edge" if count < given["patch"] ** 2 else ""
     pooled, why_pooled = POOLING_WORDS[given["pooling"]]
     return "\n\n".join(
         [

@@ -110,6 +110,7 @@ def evaluate(
 def _classify(
     database: Database, inputs: Sequence[InputImage], k: int, engine: Engine
 ) -> list[Prediction]:
+    """Classify images in batches, so that only so many features are held at a time."""
     check_k(METHODS[database.recipe.method], k, len(database.features))
     predictions: list[Prediction] = []
     waiting: list[Described] = []

@@ -112,13 +112,14 @@ def check_k(method: Method, k: int, samples: int) -> None:
 
 
 def _winner(voters: list[Match]) -> tuple[Match, int]:
-    """Of some voters, nearest first, return the first of the winning class, and its votes."""
+    """Hold a vote among matches, nearest first. Return the winner's nearest, and its votes."""
     labels = [each.label for each in voters]
     label = vote(labels)
     return voters[labels.index(label)], labels.count(label)
 
 
 def _by_own_rule(rule: Rule, train: Floats, labels: Sequence[str], queries: Floats) -> list[Match]:
+    """Let a rule choose each query's class, and find the nearest row of that class."""
     members: dict[str, list[int]] = defaultdict(list)
     for row, label in enumerate(labels):
         members[label].append(row)

@@ -46,13 +46,14 @@ class InputImage:
 def gather(
     images: Iterable[ImageLike], reading: Mapping[str, Any], engine: Engine
 ) -> list[InputImage]:
-    """Look at arrays, files and folders. Report all the files that fail, before any slow work."""
+    """Return the images among arrays, files and folders. Report bad files before any slow work."""
     return _look_at(list_sources(images), reading, engine)
 
 
 def _look_at(
     sources: list[Path | Bytes], reading: Mapping[str, Any], engine: Engine
 ) -> list[InputImage]:
+    """Read the first files whole, and only the headers of the rest, which are read in turn."""
     inputs, errors, held = [], [], 0
     # The plain loops are slow, so it is worth some memory to meet a bad file before the wait.
     # Asking may load numba, or search for it in vain: ask once, and only of a large job.

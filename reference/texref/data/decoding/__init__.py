@@ -1,1 +1,1 @@
-"""From the bytes of a file to grey bytes: two decoders, and one rule after either."""
+"""Decode image files: ``pillow`` or ``extra`` gives the samples, and ``grey`` makes them bytes."""

@@ -12,11 +12,12 @@ import tifffile
 from PIL import ExifTags, Image, ImageOps
 
 from texref.data.decoding import jpeg2000
-from texref.data.decoding.depth import ImageError, ValueRange
-from texref.data.decoding.pictures import (
+from texref.data.decoding.grey import (
     RESAVE,
     Decoded,
+    ImageError,
     Page,
+    ValueRange,
     checked_shape,
     choose_page,
     colour_map,
@@ -35,7 +36,7 @@ TIFF_MODES = {
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # We report on files ourselves.
 
 
-def open_picture(file: BufferedReader, page: int | None) -> Page:
+def open_page(file: BufferedReader, page: int | None) -> Page:
     """Open the wanted picture of a TIFF, JPEG 2000 or 16-bit colour PNG file."""
     file.seek(0)
     if file.peek(2).startswith((b"II", b"MM")):
@@ -62,7 +63,7 @@ def _decode_jpeg2000(
 
 
 def _open_tiff(tiff: Any, wanted: int | None) -> Page:
-    """Count the bands of each frame of each page. Previews and masks are not pages."""
+    """Open one plane of a TIFF. Planes are counted over its pages, their frames and their bands."""
     pages = [page.aspage() for page in tiff.pages]
     tiff.filehandle.seek(tiff.pages.next_page_offset)
     if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
@@ -83,7 +84,7 @@ def _open_tiff(tiff: Any, wanted: int | None) -> Page:
 
 
 def _frames(tiff: Any, page: Any) -> int:
-    """ImageJ, tifffile and MetaMorph may put a whole stack behind one directory."""
+    """Count a page's frames: ImageJ, tifffile and MetaMorph may store a whole stack as one."""
     if len(tiff.pages) > 1 or not page.is_final or tiff.filehandle.size < 2 * page.nbytes:
         return int(page.imagedepth)
     promised = min((tiff.imagej_metadata or {}).get("images", 1), 100_000)
@@ -91,6 +92,7 @@ def _frames(tiff: Any, page: Any) -> int:
 
 
 def _mode(page: Any) -> str:
+    """Return Pillow's name for a page's colours, such as "RGBA", or refuse the page."""
     model = getattr(page.photometric, "name", page.photometric)
     if model not in TIFF_MODES or page.dtype is None or page.dtype.kind == "c":
         raise ImageError(f"texref does not read the colour model {model} in {page.dtype}. {RESAVE}")
@@ -104,6 +106,7 @@ def _mode(page: Any) -> str:
 def _decode_tiff(
     page: Any, frame: int, band: int, masks: list[Any], stated: ValueRange | None
 ) -> Decoded:
+    """Decode one frame of a page from ``band`` on, with any mask as its transparency."""
     handle, mode, bits = page.parent.filehandle, _mode(page), page.bitspersample
     if max(np.add(page.dataoffsets, page.databytecounts)) > handle.size:
         raise ValueError("its pixels run past its end")

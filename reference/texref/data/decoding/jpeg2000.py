@@ -3,15 +3,14 @@
 import struct
 from typing import NamedTuple
 
-from texref.data.decoding.depth import ImageError
-from texref.data.decoding.pictures import RESAVE
+from texref.data.decoding.grey import RESAVE, ImageError
 
 SIGNATURES = (b"\0\0\0\x0cjP  ", b"\xff\x4f\xff\x51")
 CMYK, RGB, GREY, YCC = b"\x0c", b"\x10", b"\x11", b"\x12"  # The codes of colour spaces.
 
 
 class Header(NamedTuple):
-    """The size and depth of the samples. ``mode`` is Pillow's; "L" may have many bands."""
+    """What a file says of its samples. ``mode`` is Pillow's name for its colours."""
 
     rows: int
     cols: int

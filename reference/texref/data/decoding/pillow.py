@@ -11,15 +11,18 @@ import numpy as np
 from PIL import ExifTags, Image, __version__
 
 from texref.data.decoding import jpeg2000
-from texref.data.decoding.depth import ImageError, ValueRange, is_dim, is_narrow
-from texref.data.decoding.pictures import (
+from texref.data.decoding.grey import (
     RESAVE,
     Decoded,
+    ImageError,
     Page,
+    ValueRange,
     checked_shape,
     choose_page,
     colour_map,
     from_samples,
+    is_dim,
+    is_narrow,
 )
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "SUN", "WEBP", "AVIF", "JPEG2000", "TGA")
@@ -41,10 +44,10 @@ Tag = ExifTags.Base
 
 
 class BeyondPillowError(ImageError):
-    """A file is left to tifffile and imagecodecs."""
+    """Pillow is not trusted with this file, so it needs tifffile and imagecodecs."""
 
 
-def open_picture(file: BufferedReader, page: int | None) -> Page:
+def open_page(file: BufferedReader, page: int | None) -> Page:
     """Open the wanted picture of a file."""
     head = file.peek(64)
     if not head:
@@ -59,7 +62,7 @@ def open_picture(file: BufferedReader, page: int | None) -> Page:
 
 
 def _or_beyond(step: Callable[..., Any], *arguments: Any) -> Any:
-    """Where Pillow fails on a TIFF or JPEG 2000 file, the file may well be sound."""
+    """Run a step, and pass the file on if it fails: it may be sound, but new to Pillow."""
     try:
         return step(*arguments)
     except (ImageError, MemoryError, Image.DecompressionBombError):
@@ -86,7 +89,7 @@ def _open(file: BufferedReader, head: bytes, page: int | None) -> tuple[Image.Im
 
 
 def _is_tiff_page(image: Any, frame: int, file: BufferedReader) -> bool:
-    """Tell a page from a preview, and pass on any form that is not on the list."""
+    """Tell whether a frame is a page and not a preview. Pass on a form that is not trusted."""
     image.seek(frame)
     tag = image.tag_v2.get
     if tag(Tag.NewSubfileType, 0) & 1:
@@ -135,6 +138,7 @@ def _bits(image: Any, file: BufferedReader, head: bytes) -> int:
 
 
 def _decode(image: Any, bits: int, stated: ValueRange | None) -> Decoded:
+    """Decode an open image, and mend the few things that Pillow gets wrong."""
     image.load()
     orientation = image.getexif().get(Tag.Orientation)
     key = image.info.get("transparency")
@@ -157,6 +161,7 @@ def _decode(image: Any, bits: int, stated: ValueRange | None) -> Decoded:
 
 
 def _from_deep(image: Any, bits: int, stated: ValueRange | None, key: int | None) -> Image.Image:
+    """Bring grey samples of over 8 bits to bytes. The value ``key`` is transparent."""
     values = np.asarray(image)
     if image.mode == "I" and image.format != "TIFF":
         values = values.astype(np.uint16)

@@ -1,4 +1,7 @@
-"""The pyramid-structured wavelet transform (Mallat): paper 2's method without its main idea."""
+"""Each paper's method without its main idea, to show what that idea is worth.
+
+For paper 2 that is Mallat's pyramid-structured wavelet transform, ``pswt``.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,7 +9,13 @@ from numpy.typing import ArrayLike
 from texref.baselines.moments import mean_magnitude
 from texref.core.arrays import Floats
 from texref.core.filters import Wavelet
+from texref.core.histogram import histogram, normalized_cumulative
 from texref.core.wavelet import flatten, wavedec2
+
+
+def histogram_features(image: ArrayLike) -> Floats:
+    """Return the normalised cumulative histogram of the image itself, with no XOR."""
+    return normalized_cumulative(histogram(image))
 
 
 def pswt_features(image: ArrayLike, wavelet: Wavelet = "haar", level: int = 3) -> Floats:
