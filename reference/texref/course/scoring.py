@@ -15,6 +15,7 @@ from texref.course.uploads import File
 from texref.course.worker import Worker
 from texref.oracle import cases
 from texref.oracle.diagnosis import diagnose
+from texref.oracle.diagnosis.shrinking import shrink
 from texref.oracle.operations import call
 from texref.oracle.outcomes import Outcome, Status, judge
 from texref.oracle.ports.process import PortError
@@ -193,7 +194,8 @@ def mark_properties(worker: Worker, file: File, tests: list[str], parts: Collect
 def _feedback(function: StudentFunction, outcomes: list[Outcome]) -> tuple[Lines, bool]:
     """Shrink an input that fails, and give hints. Also say whether that input is a random one."""
     failures = [outcome for outcome in outcomes if outcome.failed]
-    shown = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
+    smallest = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
+    shown = shrink(smallest, function.run).outcome
     lines = [("input", _as_call(function.name, shown.case)), ("problem", shown.message)]
     if shown.status == Status.WRONG and shown.result is None:
         lines.append(("hint", "nothing is returned. End with return: print only shows a value"))
