@@ -17,6 +17,7 @@ from texref.course.exercises import EXERCISES, THIS_PYTHON
 from texref.course.program import describe
 from texref.oracle.mistakes import MISTAKES
 from texref.oracle.operations import call
+from texref.oracle.reports.failure import format_lines
 from texref.oracle.values import as_json
 
 SYMPTOMS = {mistake.name: mistake.symptom for mistake in MISTAKES}
@@ -261,6 +262,20 @@ def test_stopped_calls_share_one_allowance_of_time():
     result = mark("dwt", answer("dwt", "import time\nwhile True: time.sleep(0.01)"), timeout=0.3)
     assert int(re.match(r"0 of (\d+)", result.summary)[1]) < 10
     assert "stopped after too long" in words(result)
+
+
+@pytest.mark.parametrize(
+    ("part", "right", "wrong", "largest"),
+    [
+        ("euclidean_distance", "float(x) - float(y)", "x - y", 1),
+        ("gf_operator", "image[r + i, c + j]", "image[r + i, c + j] % 128", 9),
+    ],
+)  # fmt: skip
+def test_the_failing_input_is_shrunk_and_can_be_pasted(part, right, wrong, largest):
+    files = answer(part, LOOPS[part].replace(right, wrong))
+    pasted = format_lines([mark(part, files).feedback[0]]).removeprefix("  input").strip()
+    first = eval(pasted, {"np": np, part: lambda *arguments: arguments[0]})
+    assert (first.size, first.dtype) == (largest, np.uint8)
 
 
 def test_memorised_answers_fail():

@@ -99,6 +99,7 @@ def test_a_notebook_means_what_python_makes_of_it(cells):
     "cells",
     [
         [WRONG, "%%time\n" + RIGHT, "%%script false\n" + WRONG, "%%writefile old.py\n" + WRONG],
+        [RIGHT + "%prun -l 5 gf_add(1, 2)", "# My first attempt.\n%%script false\n" + WRONG],
         [f"%time TABLE = {TABLE}", "\n    " + LOOK_UP, "!pip list\ngf_add?"],
         [f"%%capture\nTABLE = %time {TABLE}", "if True:\n    !echo\n    " + LOOK_UP],
     ],
@@ -126,7 +127,7 @@ def test_shell_commands_stay_unrun_and_a_script_can_be_run(tmp_path):
         (["def gf_add(a, b):\n  return a ^ c"], "(line 2 of its cell: return a ^ c)"),
         (["TABLE = [", LOOK_UP], "because of SyntaxError in Python"),
         (["import scipy", "TABLE = scipy.table", LOOK_UP], "scipy is neither a file"),
-        (["TABLE = [0 for _ in iter(int, 1)]", LOOK_UP], "a statement took too long"),
+        (["TABLE = [0 for _ in iter(int, 1)]", LOOK_UP], "a statement that hung"),
     ],
 )
 def test_a_notebook_that_fails_is_told_why(cells, reason):

@@ -1,5 +1,6 @@
-"""Write the lab, as files or as one notebook, with the teaching half of each chapter."""
+"""Write the lab, as files or as one notebook, from the core's docstrings and the chapters."""
 
+import inspect
 import json
 import re
 import textwrap
@@ -7,6 +8,9 @@ from collections.abc import Collection, Iterable
 from importlib import resources
 from pathlib import Path
 from string import Template
+from typing import get_type_hints
+
+from numpy.typing import ArrayLike
 
 from texref import __version__
 from texref.course import grader, program, properties, scoring
@@ -21,15 +25,15 @@ from texref.course.exercises import (
     module_name,
     number_of,
 )
-from texref.course.stubs import stub
 from texref.data.files import replacing
-from texref.oracle.operations import CLAUSES, STAGES
+from texref.oracle.operations import CLAUSES, OPERATIONS, STAGES
 from texref.oracle.published import SPEC
 from texref.text import markdown_table
 
 WHEEL = f"texref-{__version__}-py3-none-any.whl"
 TITLES = {PROPERTIES: "catch bugs with properties", PORT: "make it fast"}
 ARRAYS = "import numpy as np\nfrom numpy.typing import ArrayLike, NDArray"
+PYTEST = "Try them yourself with:  python -m pytest ex13_properties.py\n"
 USES = STAGES | {"dwt": ("filter_pair",), PORT: ("filter_pair",)}
 NOTES = {  # What an exercise's docstring does not say.
     "gf_operator": "The image has at least 3 rows and 3 columns.",
@@ -43,7 +47,20 @@ NOTES = {  # What an exercise's docstring does not say.
     "knn_classify": "Labels may be numbers or names. "
     'np.argsort keeps ties in order only with kind="stable".',
 }
-Cell = tuple[str, str]  # "markdown" or "code", and the text.
+PLAIN_TYPES = {
+    r"Bytes": "NDArray[np.uint8]",
+    r"Integers": "NDArray[np.int64]",
+    r"Floats": "NDArray[np.float64]",
+    r"Sequence\[Label\]|list\[Any\]": "list",
+    r"Label": "object",
+    r"Wavelet|Mode|Energy|Pooling": "str",
+}
+# An editor that saves in a Windows code page would spoil any sign outside ASCII.
+SIGNS = {
+    "×": "x", "·": "*", "−": "-", "…": "...", "′": "'", "½": "0.5", "⊕": "XOR", "Σ": "sum",
+    "√": "sqrt", "⌊": "floor(", "⌋": ")",
+}  # fmt: skip
+POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
 def write_lab(folder: Path, lab: Lab, notebook: bool = False) -> dict[Path, bool]:
@@ -138,17 +155,58 @@ def lab_notebook(lab: Lab) -> str:
     cells += [("markdown", fill("hand_in.md")), ("code", "check()")]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     head = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
-    return json.dumps({"cells": [_cell(n, cell) for n, cell in enumerate(cells)], **head}, indent=1)
+    return json.dumps(
+        {"cells": [_cell(n, *cell) for n, cell in enumerate(cells)], **head}, indent=1
+    )
 
 
-def _cell(n: int, cell: Cell) -> dict[str, object]:
-    kind, text = cell
+def stub(name: str, prefix: str = "") -> str:
+    """Return a function to be filled in, with the signature and docstring of the reference's."""
+    function = OPERATIONS[name]
+    signature = inspect.getsource(function).partition('"""')[0].rstrip()
+    for ours, plain in PLAIN_TYPES.items():
+        signature = re.sub(rf"(?<!\w)({ours})(?!\w)", plain, signature)
+    docstring = re.sub(r"\s\(clauses?\s[^)]*\)", "", inspect.getdoc(function) or "")
+    hints = get_type_hints(function)
+    if hints["return"] is float:  # A right answer may be NumPy's, which prints as np.float64(5.0).
+        docstring = re.sub(rf"(?s)>>> ({name}\(.*\))", r">>> float(\1)", docstring)
+        docstring = docstring.replace("\n... ", "\n... " + " " * len("float("))
+    arrays = [each for each, kind in hints.items() if kind == ArrayLike]
+    # The examples pass lists. These lines give them the types that the grader passes.
+    kinds = {"signal": ", float", "band": ", float"}
+    kinds["image"] = "" if name in ("wavedec2", "pbe_features") else ", np.uint8"
+    lines = [f"{each} = np.asarray({each}{kinds.get(each, '')})" for each in arrays]
+    body = [f'"""{_in_ascii(docstring)}\n"""', *lines]
+    body.append("raise NotImplementedError  # Replace this line with your code.\n")
+    text = f"{signature}\n" + textwrap.indent("\n".join(body), "    ")
+    text = text.replace("\n    ... ", "\n    ... " + " " * len(prefix))
+    return text.replace(f"{name}(", f"{prefix}{name}(")
+
+
+def _in_ascii(text: str) -> str:
+    """Spell a formula's signs as a programmer would type them."""
+    text = re.sub(r"√(Σ .*?²)(?=$|  )", r"√(\1)", text, flags=re.MULTILINE)
+    text = re.sub(r"√(\w+)", r"√(\1)", text)
+    text = re.sub(r"GF\(2⁸\)", "GF(256)", text)
+    text = re.sub(r"Σ (.+?)(?= / N|  |$|\)$)", r"sum(\1)", text, flags=re.MULTILINE)
+    text = re.sub(r"⊕ (I\[.*?\])", r"XOR of \1", text)
+    text = re.sub(r"⌊(.+?)/2⌋", r"\1 // 2", text)
+    text = re.sub(r"\b([Ln])/2", r"\1 // 2", text)  # A float could neither index nor count.
+    text = re.sub(r"\b2k\b", "2 * k", text).replace(") mod n", ") % n")
+    text = re.sub(r"\|c\|", "abs(c)", text)
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + power[0].translate(POWERS), text)
+    return text.translate(str.maketrans(SIGNS)).replace("``", "`")
+
+
+def _cell(n: int, kind: str, text: str) -> dict[str, object]:
+    """Return a notebook's cell, whose kind is "markdown" or "code"."""
     common = {"cell_type": kind, "id": f"cell-{n}", "metadata": {}}
     unrun: dict[str, object] = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return {**common, "source": text.strip().splitlines(True), **unrun}
 
 
 def _introduction(lab: Lab, unit: str) -> str:
+    """Return the handout's first section. Its table lists each "file" or each "function"."""
     rows = []
     for part, marks in lab.marks.items():
         name = f"{module_name(part)}.py" if unit == "file" else TITLES.get(part, part)
@@ -195,9 +253,7 @@ def _words(part: str, parts: Collection[str], prefix: str) -> str:
             examples=properties.EXAMPLES,
             fewest=properties.FEWEST_INPUTS,
             operations=textwrap.indent(textwrap.fill(names, 84), "    "),
-            trial=""
-            if prefix
-            else "Try them yourself with:  python -m pytest ex13_properties.py\n",
+            trial="" if prefix else PYTEST,
         )
     words = f"Background reading: `chapters/{_chapter_of(part)}`."
     if part in USES:
@@ -215,6 +271,7 @@ def _code(part: str, prefix: str) -> str:
 
 
 def _imports(names: Iterable[str], parts: Collection[str]) -> str:
+    """Import each function from its exercise's file or, if that is not set, from supplied.py."""
     modules = {name: module_name(name) if name in parts else "supplied" for name in names}
     return "\n".join(f"from {module} import {name}" for name, module in modules.items())
 

@@ -24,10 +24,10 @@ from texref.course.properties import hypothesis_with_our_settings
 from texref.course.submission import (
     copies_of,
     is_stub,
+    names_called_by_functions,
     names_in_broken,
     names_set_by,
     parse,
-    statements_in,
 )
 from texref.course.uploads import File, without_copy_mark
 from texref.oracle.operations import OPERATIONS
@@ -91,8 +91,9 @@ class Program:
         part = None if file.is_notebook else part_in_name(file.stem)
         if file == self.main and not part:  # A file of all the answers may lack any exercise.
             names["__builtins__"] |= {name: self._exercise(name, None) for name in EXERCISES}
-        # In such a file, and in those of other exercises, a statement that fails is a mere trial.
-        self._run(file, names, quiet=not part if file == self.main else bool(part))
+        # Failures are told for the exercise's own file and for helpers. Elsewhere they are trials.
+        told = bool(part) if file == self.main else not part
+        self._run(file, names, quiet=not told)
         for name in FUNCTIONS:
             own = names.get(name)
             if callable(own) and own is not vars(self.subject).get(name):
@@ -111,8 +112,7 @@ class Program:
 
     def _run(self, file: File, names: dict[str, Any], quiet: bool) -> None:
         """Run all of a file's statements. With ``quiet``, failures are not put in ``errors``."""
-        nodes = (node for each in statements_in(file) for node in _within_functions(each))
-        called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
+        needed = {*FUNCTIONS, *names_called_by_functions(file)}
         for n, cell in enumerate(file.cells, 1):
             title = TAG + (f"cell {n}" if file.is_notebook else str(file))
             linecache.cache[title] = len(cell), None, cell.splitlines(True), title
@@ -126,7 +126,7 @@ class Program:
                 before = names["__builtins__"] | names
                 self._execute(statement, title, names, quiet)
                 # A trial such as "sum = 0" or "dwt = dwt(x)" must not undo a function.
-                for name in {*FUNCTIONS, *called} & names.keys():
+                for name in needed & names.keys():
                     if callable(before.get(name)) and not callable(names[name]):
                         names[name] = before[name]
 
@@ -134,15 +134,14 @@ class Program:
         """Run one statement. One that goes over a limit ends the worker, and the next skips it."""
         if isinstance(statement, ast.Import) and len(statement.names) > 1:
             for alias in statement.names:  # In "import matplotlib, numpy", only the first fails.
-                self._execute(
-                    ast.copy_location(ast.Import([alias]), statement), title, names, quiet
-                )
+                single = ast.copy_location(ast.Import([alias]), statement)
+                self._execute(single, title, names, quiet)
             return
         sets = names_set_by(statement)
         key = f"skip{hash((title, statement.lineno, ast.dump(statement)))}"
         if (self.folder / key).exists():
             where = _locate(title, statement.lineno)
-            self._note_failure(sets, f"a statement took too long, and is left out {where}", False)
+            self._note_failure(sets, f"a statement that hung or crashed is left out {where}", False)
             return
         (self.folder / RUNNING).write_text(key)
         try:
@@ -198,10 +197,10 @@ class Program:
             return SimpleNamespace(**supplied, filter_pair=filter_pair)
         scripts = [file for file in self.files if file.cells and not file.is_notebook]
         found = [file for file in scripts if name in (file.stem, without_copy_mark(file.stem))]
-        found.sort(
-            key=lambda f: (f.place[:-1] != importer.place[:-1], len(f.place), f.stem != name)
-        )
+        home = importer.place[:-1]
+        found.sort(key=lambda file: (file.place[:-1] != home, len(file.place), file.stem != name))
         if (re.match(r"ex\d", name) or name in EXERCISES) and (part := part_in_name(name)):
+            # The last of these is an empty file, so that a missing exercise still has a stand-in.
             found = [*copies_of(part, self.files), *found, File((f"{part}.py",))]
         return self.load(found[0]) if found else None
 
@@ -247,9 +246,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, OverLimit):
         summary = f"{error}. Look for a loop that never ends"
     elif isinstance(error, NotImplementedError):
-        summary = (
-            "it still raises NotImplementedError, and no code below that runs. Delete that line"
-        )
+        summary = "it raises NotImplementedError, and no code below that runs. Delete that line"
     elif isinstance(error, MemoryError):
         summary = "it ran out of memory. Look for a list or an array that grows without end"
     elif advice := [ADVICE[pattern] for pattern in ADVICE if re.search(pattern, str(error))]:
@@ -270,9 +267,3 @@ def _unreadable(error: SyntaxError, cell: str, title: str) -> str:
         return f"{title.removeprefix(TAG)} is not UTF-8 text. Save it as UTF-8"
     where = _locate(title, error.lineno or 1)
     return f"{type(error).__name__} in Python {THIS_PYTHON}: {error.msg} {where}"
-
-
-def _within_functions(statement: ast.stmt) -> list[ast.AST]:
-    return (
-        list(ast.walk(statement)) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else []
-    )

@@ -45,9 +45,7 @@ def students_in(files: Sequence[File], groups: bool = False) -> tuple[list[Stude
     """
     students: dict[tuple[str, str, str], Student] = {}
     strays = []
-    for found in _owners(
-        files if groups and len(_entries(files)) == 1 else _unwrapped(files), groups
-    ):
+    for found in _owners(_unwrapped(files), groups):
         if not found.name and not found.site:
             strays += found.files
             continue

@@ -5,6 +5,7 @@ import importlib.util
 import re
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from tokenize import TokenError
 
@@ -46,10 +47,8 @@ def is_named(file: File, part: str) -> bool:
 
 def is_for(file: File, part: str) -> bool:
     """Tell whether a file is named after a part, or holds its code or its stub."""
-    statements = statements_in(file)
-    return (
-        is_named(file, part) or has_work(file, part) or any(_defines(s, part) for s in statements)
-    )
+    defined = any(_defines(each, part) for each in statements_in(file))
+    return defined or is_named(file, part) or has_work(file, part)
 
 
 def has_work(file: File, part: str) -> bool:
@@ -92,6 +91,13 @@ def names_set_by(node: ast.AST) -> list[str]:
     return [name for child in ast.iter_child_nodes(node) for name in names_set_by(child)]
 
 
+def names_called_by_functions(file: File) -> set[str]:
+    """Return the plain names that a file's functions and classes call."""
+    bodies = [s for s in statements_in(file) if isinstance(s, ast.FunctionDef | ast.ClassDef)]
+    calls = (node for each in bodies for node in ast.walk(each) if isinstance(node, ast.Call))
+    return {call.func.id for call in calls if isinstance(call.func, ast.Name)}
+
+
 def names_in_broken(cell: str) -> list[str]:
     """Return the names that a cell with a syntax error seems to define or assign."""
     return [a or b for a, b in re.findall(r"\b(?:def|class) +(\w+)|^(\w+) *=", cell, re.MULTILINE)]
@@ -124,8 +130,9 @@ def _parsed(cell: str) -> ast.Module:
             raise
         from IPython.core.inputtransformer2 import TransformerManager
 
-        blank_lines = cell.removesuffix(cell.lstrip()).count("\n")  # IPython drops those on top.
-        tree = ast.parse("\n" * blank_lines + TransformerManager().transform_cell(cell))
+        # Comments and blank lines on top would hide a cell magic, and shift the lines' numbers.
+        code = re.sub(r"\A([ \t\r]*(#.*)?\n)+", "", cell)
+        tree = ast.parse(cell.removesuffix(code) + TransformerManager().transform_cell(code))
     _OpenMagics().visit(tree)
     return tree
 
@@ -154,8 +161,10 @@ def _code_under(call: ast.expr) -> list[ast.stmt]:
                 code = f"from {script[1]} import *"
             elif magic not in RUNNING_MAGICS:
                 return []
-            above = call.lineno if method == "run_cell_magic" else call.lineno - 1
-            return _parsed("\n" * above + code).body
+            if method == "run_cell_magic":
+                return _parsed("\n" * call.lineno + code).body
+            with suppress(SyntaxError):  # That spoils only this line.
+                return _parsed("\n" * (call.lineno - 1) + code).body
     return []
 
 
@@ -165,6 +174,7 @@ def _rank(file: File, part: str) -> tuple[bool, bool, int]:
 
 
 def _defines(node: ast.stmt, part: str) -> bool:
+    """Tell whether a statement defines or assigns a function that answers a part."""
     is_import = isinstance(node, ast.Import | ast.ImportFrom)
     if is_import or (part == PROPERTIES and not isinstance(node, ast.FunctionDef | ast.ClassDef)):
         return False
@@ -172,6 +182,7 @@ def _defines(node: ast.stmt, part: str) -> bool:
 
 
 def _is_from_handout(node: ast.stmt, part: str) -> bool:
+    """Tell whether a statement in a part's own file is of a kind that the handout put there."""
     if isinstance(node, ast.ImportFrom):
         return not {*names_set_by(node)} & {*(PORTED if part == PORT else [part])}
     strategy = part == PROPERTIES and isinstance(node, ast.Assign)

@@ -31,6 +31,7 @@ from texref.oracle.ports.python_server import Answer, serve
 from texref.oracle.values import as_json
 
 JOB = "job.pickle"
+STUCK = "it did not return. Look for a wait, or a loop that never ends"
 MOST_MEMORY = 500 * 10**6  # With the grader's own, this stays under Gradescope's 768 MB.
 STATEMENT_SHARE = 1 / 3  # A statement outside a function gets this share of a call's time.
 # The order of a set of names, and of a sum in threads, must not differ between runs.
@@ -62,9 +63,7 @@ class Worker:
                 if (running := self.folder / RUNNING).exists():  # Try again without that statement.
                     running.replace(self.folder / running.read_text())
                 elif isinstance(error, HangError) or EXPIRED in str(error):
-                    raise HangError(
-                        "it did not return. Look for a wait or an endless loop"
-                    ) from None
+                    raise HangError(STUCK) from None
                 else:
                     raise
         if "result" not in reply:
@@ -126,13 +125,11 @@ class _Server:
 def _with_our_keywords(function: Function, operation: str) -> Function:
     """Let a function take an option by the stub's name, though the student has renamed it."""
     try:
-        theirs = inspect.signature(function).parameters.values()
+        names = inspect.signature(function).parameters
     except ValueError:  # Some of NumPy's functions have no signature.
         return function
-    names = [
-        each.name for each in theirs if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    ]
-    pairs = zip(PARAMETERS[operation], names, strict=False)
+    ordinary = [name for name, each in names.items() if each.kind == each.POSITIONAL_OR_KEYWORD]
+    pairs = zip(PARAMETERS[operation], ordinary, strict=False)
     renamed = {ours: own for ours, own in pairs if ours not in names}
     return lambda *arguments, **options: function(
         *arguments, **{renamed.get(name, name): value for name, value in options.items()}
