@@ -26,6 +26,7 @@ from texref.oracle.suite.random_inputs import RandomInputs, noise
 STEPS, STEPS_PER_VALUE = 10_000_000, 1000  # One call has room for a bubble sort, and worse.
 STEPS_AFTER_A_STOP = 25_000
 TIMEOUTS_TO_LOSE = 1.25  # A function's stopped calls may take so many timeouts in all.
+TEST_SECONDS_AFTER_A_STOP = 3
 SMALL_INPUT = 5000  # An input of more values gets three timeouts, as a property test does.
 RANDOM_CASES = 25
 RANDOM_FOR_HALF = 2  # Enough to tell memorised answers. With more, the seed's luck would decide.
@@ -171,13 +172,15 @@ def mark_properties(worker: Worker, file: File, tests: list[str], parts: Collect
     if not tests:
         return Mark(0, NOT_STARTED)
     missed = mistakes = mistakes_for(parts)
-    feedback = []
+    feedback, seconds = [], 3 * worker.timeout
     for test in tests:
         try:
             names = [each.name for each in missed]
-            found = worker.ask(file, "test", test=test, mistakes=names, seconds=3 * worker.timeout)
+            found = worker.ask(file, "test", test=test, mistakes=names, seconds=seconds)
         except PortError as error:
-            found = {"caught": [], "problem": f"is not used: {error}"}
+            found = {"caught": [], "problem": f"is not used: {error}", "too long": True}
+        if found["too long"]:
+            seconds = min(seconds, TEST_SECONDS_AFTER_A_STOP)
         missed = [each for each in missed if each.name not in found["caught"]]
         if found["problem"]:
             feedback.append(("problem", f"{test} {found['problem']}"))

@@ -119,7 +119,8 @@ class _Server:
         self.program.in_property, self.runner.barred = True, False
         with self.limits.of(math.inf, request["seconds"]):
             test = dict(tests_in(self.module))[request["test"]]
-            return self.runner.run(test, request["mistakes"])
+            found = self.runner.run(test, request["mistakes"])
+            return found | {"too long": self.limits.seconds_left < 0}
 
 
 def _with_our_keywords(function: Function, operation: str) -> Function:
