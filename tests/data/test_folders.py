@@ -147,17 +147,17 @@ def test_a_pattern_overrules_the_names(tmp_path, shape):
     assert list(found) == shape.split("/")[0].split(",")
 
 
-def test_a_photograph_beside_its_mask_needs_a_pattern(tmp_path):
-    make(tmp_path, "a/Imgs/x.jpg", "a/Imgs/x.png", "b/y.jpg")
+@pytest.mark.parametrize(
+    "pair", ["Imgs/x.jpg Imgs/x.png", "images/x.png masks/x.png", "x.jpg x_label.bmp"]
+)
+def test_a_photograph_beside_its_mask_needs_a_pattern(tmp_path, pair):
+    make(tmp_path, *(f"{label}/{name}" for label in "ab" for name in pair.split()))
     with pytest.raises(ValueError, match="photograph and its mask") as refusal:
         labelled_images(tmp_path)
-    patterns = re.findall('--pattern "(.*?)"', str(refusal.value))
-    found = [labelled_images(tmp_path, pattern=each)["a"] for each in patterns]
-    assert [[path.suffix for path in each] for each in found] == [
-        [".jpg"],
-        [".png"],
-        [".jpg", ".png"],
-    ]
+    one, both = re.findall('--pattern "(.*?)"', str(refusal.value))
+    files = [tmp_path / "b" / name for name in pair.split()]
+    assert labelled_images(tmp_path, pattern=one)["b"] == files[:1]
+    assert labelled_images(tmp_path, pattern=both)["b"] == files
 
 
 def test_a_wildcard_over_folders_gives_each_file_once(cli, tmp_path):

@@ -206,6 +206,13 @@ def test_a_dark_picture_that_was_widened_is_not_ambiguous(tmp_path):
     assert np.array_equal(read_image(save(WIDE // 16 * 257, tmp_path / "dark.png")), PICTURE // 16)
 
 
+def test_marks_for_no_data_do_not_hide_a_narrow_band(tmp_path):
+    path = save(np.pad(WIDE + 29000, 1), tmp_path / "thermal.png")
+    with pytest.raises(ImageError, match="would merge"):
+        read_image(path)
+    assert np.array_equal(read_image(path, value_range=(29000, 29255)), np.pad(PICTURE, 1))
+
+
 def test_a_pale_picture_that_was_widened_is_not_ambiguous(tmp_path):
     pale = PICTURE // 32 + 200
     for name, values in [("a.png", np.uint16(257) * pale), ("a.tif", np.float32(pale / 255))]:

@@ -38,6 +38,7 @@ SAVED = {
     "ids beside names": lines("{0},{1}.png,{2}", "image_id,file_name,category"),
     "a name beside an id": lines("{1},specimen {0},{2}", "id,name,target"),
     "files as the index": lines("{1}.png,{2}", ",rock"),
+    "R, with spaces": lines('"{0}" "{1}.png" "{2}"', '"file" "class"'),
     "R": lines('"{0}","{1}.png","{2}"', '"","Datei","Gestein"'),
     "name and path": lines("{1}.png,images/{1}.png,{2}", "name,path,label"),
     "backslashes": lines(".\\images\\{1}.png,{2}"),
@@ -129,6 +130,22 @@ def test_row_numbers_never_stand_in_for_the_column_of_files(tmp_path, heading):
         assert read(tmp_path, table, ["1.png", "2.png"]) == ["wool", "cork"]
 
 
+@pytest.mark.parametrize("heading", ["ID,Datei,Label", "image_id,tile,class"])
+def test_ids_that_name_other_images_than_a_column_of_names_are_refused(tmp_path, heading):
+    table, names = f"{heading}\n1,2.png,cork\n2,1.png,wool", ["1.png", "2.png"]
+    with pytest.raises(ValueError, match="--columns"):
+        read(tmp_path, table, names)
+    with pytest.raises(ValueError, match="--columns"):
+        read(tmp_path, "id,photo no,label\n1,2,cork\n2,1,wool", names)
+    assert read(tmp_path, table, names, columns=(2, 3)) == ["wool", "cork"]
+
+
+def test_a_path_from_another_computer_does_not_label_a_namesake(tmp_path):
+    make(tmp_path, "test/a1.png")
+    table = "/old/set/test/a1.png,felt\nC:\\set\\images\\b1.png,wool"
+    assert read(tmp_path, table) == [None, None, "wool"]
+
+
 @pytest.mark.parametrize("line", ["", "a2.png,", "a2.png", "a2.png,#N/A"])
 def test_an_image_with_no_label_is_named(tmp_path, caplog, line):
     assert read(tmp_path, PLAIN.replace("a2.png,cork", line)) == ["cork", None, "wool"]
@@ -140,6 +157,7 @@ REFUSED = {
     r"missing image: c1\.png \(line 5\)": PLAIN + "c1.png,felt",
     r"missing image: a0\.png \(line 1\)": "a0.png,felt" + lines("{1}.png,{2}"),
     r"missing image: a0 \(line 2\)": "id,label\na0,felt" + lines("{1},{2}"),
+    r"missing image: a0 \(line 1\)": "a0,cork" + lines("{1},{2}"),
     "lines 2 and 5 give .* two labels, cork and wool": PLAIN + "a1.png,wool",
     "Spell them alike": PLAIN.replace("a2.png,cork", "a2.png,Cork"),
     r"1 \(file\), 2 \(label\), 3 \(class\).*--columns": lines(

@@ -149,6 +149,8 @@ def lay_out_specimens(form):
     [
         ("{name}/s{specimen}/scale{scale}/{shot}.png", []),
         ("{name}/s{specimen}/scale{scale}/{shot}.png", ["--labels", "two.csv"]),
+        ("{name}/photos/s{specimen}/{scale}{shot}.png", []),
+        ("{scale}/{name}/s{specimen}/{shot}.png", ["--pattern", "*/{class}/**"]),
         ("MT_{name}/s{specimen}/{scale}/{shot}.png", ["--pattern", "MT_{class}/**"]),
         ("{name}_{specimen}_{scale}{shot}.png", ["--pattern", "{class}_{sample}_*"]),
         ("{name}/{specimen}_{scale}{shot}.png", ["--pattern", "{class}/{sample}_*"]),
@@ -163,6 +165,14 @@ def test_a_sample_never_straddles_a_split(compare, form, more):
     (record,) = compare("histogram", data="set", more=more).json["records"]
     assert "Each of 4 samples is kept together" in record["about"]
     assert max(accuracies(record, APART)) <= 50
+
+
+def test_tiles_remember_the_sample_of_their_scan(compare):
+    for name, n in product(NAMES, range(4)):
+        save(tile(name, n), Path("scans", name, f"roll {n // 2}", f"{n}.png"))
+    texref.write_tiles("scans", "tiles", texref.Cutting(16))
+    about = compare("gf", data="tiles").json["records"][0]["about"]
+    assert about.endswith("Each of 4 samples is kept together: brick has roll 0, roll 1")
 
 
 def test_a_class_with_one_sample_beside_others_with_several_is_refused(compare):

@@ -139,6 +139,11 @@ def has_image_ending(name: str) -> bool:
     return bool(IMAGE_ENDING.fullmatch(name))
 
 
+def without_ending(name: str) -> str:
+    """Return a name without its image ending, if it has one."""
+    return name.rpartition(".")[0] if has_image_ending(name) else name
+
+
 def is_hidden(name: str) -> bool:
     """Tell whether a file manager would hide a file of this name."""
     return name.startswith(".") or _is_clutter(name)

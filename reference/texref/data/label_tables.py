@@ -16,10 +16,10 @@ from texref.text import counted, some_of
 
 LARGEST_TABLE = 100_000_000
 # Headings are matched in lower case, without their spaces and punctuation.
-FILE_HEADING = "(file|image|img|picture|photo|scan)+s?(names?|paths?|id)?|paths?|fname"
-ID_HEADING = "id|name"
+FILE_HEADING = "(file|image|img|picture|photo|scan)+s?(names?|paths?)?|paths?|fname"
+ID_HEADING = "(file|image|img|picture|photo|scan)?id|name"
 LABEL_HEADING = "labels?|class(es)?|categor(y|ies)|targets?"
-NO_LABEL = re.compile(r"|NA|#?N/A|n/a|NaN|nan|NULL|null|\\N|[-–—?]|#[A-Z/0]+[!?]")
+NO_LABEL = re.compile(r"|NA|<NA>|#?N/A|n/a|NaN|nan|NULL|null|\\N|[-–—?]|#NV|#[A-Z/0]+[!?]")
 CHOOSE = "by heading or number with --columns FILES LABELS (columns= in Python)"
 
 Columns = Sequence[str | int]
@@ -102,13 +102,15 @@ def _entries(rows: Rows, columns: Columns | None, find: Find) -> list[Entry]:
     heading_line = _heading_line(rows, columns, find)
     headings = rows.get(heading_line) or [""] * len(rows[min(rows)])
     rows = {line: row for line, row in rows.items() if line > heading_line and row != headings}
+    if headings[0] and not headings[-1] and all(r[0].isdecimal() and r[-1] for r in rows.values()):
+        headings = ["", *headings[:-1]]  # R writes no heading above its row numbers.
     if columns:
         file, label = (_chosen_column(headings, choice) for choice in columns)
         if file == label:
             raise ValueError(f"the files and the labels need two columns. Choose them {CHOOSE}")
     else:
         file, label = _columns_by_rule(headings, _naming_images(rows, find), find)
-    samples = [n for n in _headed(headings, "samples?") if n != label]
+    samples = [n for n in _headed(headings, "samples?(id|name|no|number)?") if n != label]
     endings = any(has_image_ending(row[file]) for row in rows.values())
     entries = []
     for line, row in rows.items():
@@ -127,9 +129,11 @@ def _entries(rows: Rows, columns: Columns | None, find: Find) -> list[Entry]:
 def _heading_line(rows: Rows, columns: Columns | None, find: Find) -> int:
     """Return the line of the headings, or 0 if there are none.
 
-    It is the last line above the first image that has a known heading, or else any text.
+    It is the last line above the first image that has a known heading, or else that is
+    unlike the rows below it.
     """
-    first_image = min(_naming_images(rows, find))
+    listed = _naming_images(rows, find)
+    first_image = min(listed)
     above = [
         line
         for line, row in rows.items()
@@ -137,7 +141,9 @@ def _heading_line(rows: Rows, columns: Columns | None, find: Find) -> int:
     ]
     chosen = [_bare(choice) for choice in columns or () if isinstance(choice, str)]
     known = "|".join([FILE_HEADING, ID_HEADING, LABEL_HEADING, *chosen])
-    return max([line for line in above if _headed(rows[line], known)] or above, default=0)
+    cells = {cell for row in listed.values() for cell in row if cell}
+    unlike = [line for line in above if cells.isdisjoint(rows[line])]
+    return max([line for line in above if _headed(rows[line], known)] or unlike, default=0)
 
 
 def _headed(headings: list[str], expression: str) -> list[int]:
@@ -164,23 +170,23 @@ def _columns_by_rule(headings: list[str], rows: Rows, find: Find) -> tuple[int, 
     """Return the indices of the column of files and the column of labels (clause 7.6)."""
     cells = list(zip(*rows.values(), strict=True))
     images = [[find(cell) for cell in column] for column in cells]
-    endings = [any(map(has_image_ending, column)) for column in cells]
     used = [n for n, column in enumerate(cells) if any(column)]
-    if len(used) == 3 and any(headings) and not headings[0] and "".join(cells[0]).isdecimal():
+    if len(used) > 2 and any(headings) and not headings[0] and "".join(cells[0]).isdecimal():
         used.remove(0)  # This is a data frame's index.
     files, labels = _headed(headings, FILE_HEADING), _headed(headings, LABEL_HEADING)
-    if len(used) == 2:
-        files = files or [n for n in used if n not in labels]
-    else:
-        files = files or _headed(headings, ID_HEADING)
-    if len(files) > 1:
-        files = [n for n in files if endings[n] or any(images[n])]
-    if len(files) > 1 and len(used) == 2:
-        # Labels such as 2 or cork can pass for the names of 2.png or cork.png.
-        unrepeated = [n for n in files if len(set(cells[n])) == len(rows)]
-        files = [n for n in files if endings[n]] or unrepeated
+    if not files:
+        # Numbers can pass for the names of 1.png and 2.png, so weigh every column that might be.
+        others, ids = [n for n in used if n not in labels], _headed(headings, ID_HEADING)
+        with_endings = [n for n in others if any(map(has_image_ending, cells[n]))]
+        naming = [n for n in others if any(images[n])]
+        unrepeated = [n for n in naming if all(images[n]) and len(set(cells[n])) == len(rows)]
+        if len(used) == 2:
+            files = with_endings or unrepeated or naming
+        elif ids:
+            files = with_endings + [n for n in naming if n in ids or n in unrepeated]
     if len(used) == 2 and not labels:
         labels = [n for n in used if n not in files]
+    # Several columns of files are no matter, so long as they all name the same images.
     if not files or len(labels) != 1 or any(images[n] != images[files[0]] for n in files):
         raise ValueError(f"its headings do not say which columns to use. {_listing(headings)}")
     if headings[labels[0]] and not any(headings[labels[0] + 1 :]):
@@ -201,9 +207,13 @@ def _by_image(
     """Give each image its entry. An entry for a file outside ``folders`` is passed over."""
     found: dict[Path, Entry] = {}
     missing, elsewhere = [], []
+    parents = {folder.resolve().parent for folder in folders}
     for entry in entries:
         paths = find(entry.name)
-        places = [base / entry.name.replace("\\", "/") for base in (*folders, table.parent)]
+        name = Path(entry.name.replace("\\", "/"))
+        places = [base / name for base in (*folders, table.parent)]
+        if name.parent.name:  # A path from another computer may end in test/1.png.
+            places += [parent / name.parent.name / name.name for parent in parents]
         real = [place for place in places if os.path.isfile(place)]  # noqa: PTH113 (any text)
         if real and not any(path.exists() and path.samefile(r) for path in paths for r in real):
             elsewhere.append(entry)
@@ -220,7 +230,6 @@ def _by_image(
                 f"{first.label} and {entry.label}"
             )
     if found and missing:  # One table may serve train/ and test/.
-        parents = {folder.resolve().parent for folder in folders}
         beside = NameIndex({path: path.name for each in parents for path in each.glob("*/*")})
         elsewhere += [entry for entry in missing if beside.find(entry.name)]
         missing = [entry for entry in missing if not beside.find(entry.name)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texref.data.files import PathLike
-from texref.data.folders import composed, has_image_ending, image_names, is_hidden, natural_order
+from texref.data.folders import composed, image_names, is_hidden, natural_order, without_ending
 from texref.data.label_tables import Columns, read_table
 from texref.data.patterns import match_pattern
 from texref.text import some_of
@@ -20,6 +20,7 @@ SPLIT_WORD = re.compile(
     r"(train(ing|val)?|test(ing)?|val(id(ation|ate)?)?|dev|eval(uation)?|holdout|fold|split)"
     r"(set|data|images?|imgs?)?"
 )
+MASK_MARKS = re.compile(r"/(images?|masks?|labels?)(?=/)|[_-](mask|label|gt)$", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -174,13 +175,33 @@ def _are_numbered(names: list[str]) -> bool:
 
 
 def _check_no_masks(folder: Path, names: Collection[str]) -> None:
-    """Refuse x.jpg beside x.png, which are often a photograph and its mask."""
+    """Refuse x.jpg beside x.png, x_mask.png or masks/x.png: often a photograph and its mask."""
     first: dict[str, str] = {}
-    for name in filter(has_image_ending, names):
-        other = first.setdefault(name.rpartition(".")[0], name)
+    for name in names:
+        other = first.setdefault(MASK_MARKS.sub("", without_ending(name)), name)
         if other != name:
-            patterns = [f'--pattern "{{class}}/**/*{Path(each).suffix}"' for each in (other, name)]
+            pattern = "/".join(["{class}", *other.split("/")[1:-1], "*" + Path(other).suffix])
             raise ValueError(
                 f"{folder} holds both {other} and {name}, which may be a photograph and its mask. "
-                f'Give {" or ".join(patterns)}, or --pattern "{{class}}/**" to use both'
+                "Move the masks away, or give a pattern that only the photographs fit, like "
+                f'--pattern "{pattern}". To use both, give --pattern "{{class}}/**"'
             )
+
+
+def sample_paths(files: list[LabelledFile]) -> dict[Path, list[str]]:
+    """Return what is known of each file's sample: its stated name, or the folders below its class.
+
+    Where no folder is named as the class, the one that holds all of its images stands for it.
+    """
+    folders = {file.path: file.name.split("/")[:-1] for file in files}
+    shared: dict[str, list[str]] = {}
+    for file in files:
+        above = shared.setdefault(file.label, list(folders[file.path]))
+        while above != folders[file.path][: len(above)]:
+            above.pop()
+    paths = {}
+    for file in files:
+        own = folders[file.path]
+        depth = own.index(file.label) + 1 if file.label in own else len(shared[file.label])
+        paths[file.path] = [file.sample.casefold()] if file.sample else own[depth:]
+    return paths

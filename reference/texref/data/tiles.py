@@ -1,5 +1,6 @@
 """Cut scans into folders of tiles, one folder for each class."""
 
+import json
 import os
 import re
 from collections import Counter
@@ -27,7 +28,13 @@ from texref.data.images import (
     read_image,
 )
 from texref.data.label_tables import Columns
-from texref.data.labels import Labelling, check_class_folders, with_stated_labels
+from texref.data.labels import (
+    LabelledFile,
+    Labelling,
+    check_class_folders,
+    sample_paths,
+    with_stated_labels,
+)
 from texref.data.own_files import SIGNATURES, check_target
 from texref.text import with_bar
 
@@ -82,6 +89,7 @@ class _Scan:
 
     path: Path
     label: str
+    sample: list[str]
     digest: str
     parts: dict[str, list[Corner]]
 
@@ -116,8 +124,8 @@ def write_tiles(
     if not isinstance(cutting, Cutting):
         raise TypeError(f"cutting must be a Cutting, such as Cutting(size=64), not {cutting!r}")
     given = [images] if isinstance(images, str | os.PathLike) else images
-    classes = _with_classes(given, folder, Labelling(pattern, labels, columns))
-    scans = _survey(classes, cutting, reading)
+    files = _labelled_scans(given, folder, Labelling(pattern, labels, columns))
+    scans = _survey(files, cutting, reading)
     earlier = _earlier_tiles(scans, folder, force)
     counts = Counter(target.parent for scan in scans for target in scan.targets(folder))
     emptied = {path.parent for path in earlier}
@@ -139,9 +147,20 @@ def scan_of(path: Path) -> str | None:
     return mark[1].decode() if mark else None
 
 
+def sample_of_tile(path: Path) -> list[str]:
+    """Return the sample path and the name of the scan that a file was cut from, if it was."""
+    if not (digest := scan_of(path)):
+        return []
+    with Image.open(path) as tile:
+        source = tile.info.get("Source")
+    return list(json.loads(source)) if source else [f"scan {digest[:8]}"]
+
+
 def _write(scan: _Scan, image: Bytes, folder: Path, size: int) -> None:
+    """Write one scan's tiles, each marked with where it came from."""
     mark = PngImagePlugin.PngInfo()
     mark.add_text("Software", f"texref tile {scan.digest}")
+    mark.add_text("Source", json.dumps([*scan.sample, scan.path.stem]))
     for target, corner in scan.targets(folder).items():
         with replacing(target) as file:
             (tile,) = cut(image, [corner], size)
@@ -168,17 +187,17 @@ def _marked_unfinished(folder: Path, changing: set[Path], scans: list[_Scan]) ->
             (part / name).unlink(missing_ok=True)
 
 
-def _survey(labelled: dict[Path, str], cutting: Cutting, reading: dict[str, Any]) -> list[_Scan]:
+def _survey(files: list[LabelledFile], cutting: Cutting, reading: dict[str, Any]) -> list[_Scan]:
     """Read every scan before anything is written."""
     scans: dict[tuple[str, str], _Scan] = {}
-    errors, tiles = [], 0
-    for path, label in labelled.items():
+    errors, tiles, samples = [], 0, sample_paths(files)
+    for path, label in ((file.path, file.label) for file in files):
         try:
             image = read_image(path, **reading)
         except ImageError as error:
             errors.append(error)
             continue
-        scan = _Scan(path, label, pixel_digest(image), cutting.corners(image.shape))
+        scan = _Scan(path, label, samples[path], pixel_digest(image), cutting.corners(image.shape))
         tiles += sum(map(len, scan.parts.values()))
         _check_count(tiles)
         twin = scans.setdefault((label.casefold(), path.stem.casefold()), scan)
@@ -201,8 +220,10 @@ def _survey(labelled: dict[Path, str], cutting: Cutting, reading: dict[str, Any]
     return list(scans.values())
 
 
-def _with_classes(images: Iterable[PathLike], out: Path, labelling: Labelling) -> dict[Path, str]:
-    """Return the class of each scan among some files and folders."""
+def _labelled_scans(
+    images: Iterable[PathLike], out: Path, labelling: Labelling
+) -> list[LabelledFile]:
+    """Return the scans among some files and folders, with their classes."""
     names: dict[Path, str] = {}
     for given in map(Path, images):
         if given.is_dir():
@@ -216,12 +237,14 @@ def _with_classes(images: Iterable[PathLike], out: Path, labelling: Labelling) -
     if not names:
         raise ValueError("there are no images to cut")
     if labelling.by_folders:
-        return {path: _class_in(name) for path, name in names.items()}
-    classes = {file.path: file.label for file in with_stated_labels(names, labelling)}
-    for path, label in classes.items():
-        if BAD_FOLDER_NAME.search(label):
-            raise ValueError(f"{path}: its class, {label}, cannot name a folder. Rename the class")
-    return classes
+        return [LabelledFile(path, name, _class_in(name)) for path, name in names.items()]
+    files = with_stated_labels(names, labelling)
+    for file in files:
+        if BAD_FOLDER_NAME.search(file.label):
+            raise ValueError(
+                f"{file.path}: its class, {file.label}, cannot name a folder. Rename it"
+            )
+    return files
 
 
 def _class_in(name: str) -> str:

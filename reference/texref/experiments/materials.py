@@ -1,31 +1,34 @@
 """The protocol of ``reproduce materials``: random halves that keep each sample on one side."""
 
 import logging
-import posixpath
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
 from texref.core.arrays import Bytes
+from texref.data.folders import without_ending
 from texref.data.images import image_shape, pixel_digest
-from texref.data.labels import LabelledFile
-from texref.data.tiles import TILE_NAME, scan_of
+from texref.data.labels import LabelledFile, sample_paths
+from texref.data.tiles import TILE_NAME, sample_of_tile, scan_of
 from texref.engine.runner import Engine
 from texref.experiments.design import APART, Design, ImageGroup, ImageId, Trial, shuffled
 from texref.experiments.synthetic import draw
 from texref.experiments.views import DRAWN_TILE, add_file
 from texref.pipeline.images import gather
 from texref.pipeline.training import without_contradictions
-from texref.text import counted, some_of
+from texref.text import some_of
 
 POSES = 81
+NO_SAMPLES = (
+    "Nothing is kept together, since no class has two samples (subfolders, {sample} fields or a "
+    "sample column), so pictures of one specimen can flatter the score"
+)
 
-Samples = dict[str, list[list[LabelledFile]]]
-"""The samples of each class. A sample is a list of files that must not straddle a split."""
+Samples = dict[str, dict[str, list[LabelledFile]]]
+"""The samples of each class, by name. A sample's files must not straddle a split."""
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +46,8 @@ def photographs(
     _check_samples(samples)
     about = f"{len(files)} images of {len(samples)} classes, half of each class for training"
     design = Design(name, f"{about}. {kept_together}", names_errors=True)
-    classes = [
-        [[image for file in sample for image in add_file(design, file, reading)] for sample in each]
-        for each in samples.values()
-    ]
+    ids = {file: add_file(design, file, reading)[0] for file in files}
+    classes = [[[ids[f] for f in sample] for sample in each.values()] for each in samples.values()]
     _halve(design, classes, seeds)
     return design
 
@@ -94,45 +95,34 @@ def _without_copies(
 
 
 def _samples(files: list[LabelledFile]) -> tuple[Samples, str]:
-    """Group each class's files by sample, and say in a sentence what is kept together."""
-    classes: dict[str, list[LabelledFile]] = defaultdict(list)
-    for file in files:
-        classes[file.label].append(file)
-    named: dict[str, dict[str, list[LabelledFile]]] = {}
-    for label, members in classes.items():
-        shared = PurePosixPath(posixpath.commonpath([posixpath.dirname(f.name) for f in members]))
-        for file in members:
-            named.setdefault(label, {}).setdefault(_sample_name(file, shared), []).append(file)
-    lone = [label for label, samples in named.items() if len(samples) == 1]
-    if len(lone) == len(named):
-        singles = {label: [[file] for file in members] for label, members in classes.items()}
-        return singles, "Nothing is kept together, since no class has two samples"
-    label = next(label for label in named if label not in lone)
-    example = f"{label} has {some_of(named[label], 3)}"
-    if lone:
+    """Group each class's files by sample, and say in a sentence what is kept together.
+
+    A file's sample path leads from its sample's name or folders to the scan of a tile.
+    The samples lie at the first step of those paths at which some class has two.
+    """
+    paths = {path: steps + sample_of_tile(path) for path, steps in sample_paths(files).items()}
+    for depth in range(1, max(map(len, paths.values())) + 1):
+        named = _grouped(files, ["/".join(paths[file.path][:depth]) for file in files])
+        if several := [label for label in named if len(named[label]) > 1]:
+            break
+    else:  # x.jpg and x.png may be one picture.
+        return _grouped(files, [without_ending(file.name) for file in files]), NO_SAMPLES
+    listed = [name or "images with no sample" for name in named[several[0]]]
+    example = f"{several[0]} has {some_of(listed, 3)}"
+    if lone := [label for label in named if label not in several]:
         raise ValueError(
             f"these classes have only one sample, which cannot both train and test: "
             f"{some_of(lone)}. In contrast, {example}. Add samples, or leave those classes out. "
             'If each image is a sample of its own, say so: --pattern "{class}/**/{sample}"'
         )
-    count = counted(sum(map(len, named.values())), "sample")
-    samples = {label: list(each.values()) for label, each in named.items()}
-    return samples, f"Each of {count} is kept together: {example}"
+    return named, f"Each of {sum(map(len, named.values()))} samples is kept together: {example}"
 
 
-def _sample_name(file: LabelledFile, shared: PurePosixPath) -> str:
-    """Name a file's sample: as stated, or by the first folder below its class, or by its scan.
-
-    Where no folder has the class's name, the ``shared`` one of all its images stands for that.
-    """
-    if file.sample:
-        return f"sample {file.sample.casefold()}"
-    folders = file.name.split("/")[:-1]
-    depth = folders.index(file.label) + 1 if file.label in folders else len(shared.parts)
-    if folders[depth:]:
-        return f"the folder {'/'.join(folders[: depth + 1])}"
-    scan = scan_of(file.path)
-    return f"the tiles of scan {scan[:8]}" if scan else "its loose images"
+def _grouped(files: list[LabelledFile], sample_names: list[str]) -> Samples:
+    samples: Samples = {}
+    for file, name in zip(files, sample_names, strict=True):
+        samples.setdefault(file.label, {}).setdefault(name, []).append(file)
+    return samples
 
 
 def _check_samples(samples: Samples) -> None:
@@ -145,7 +135,7 @@ def _check_samples(samples: Samples) -> None:
             f"{some_of(lone)}. Add images, or leave those classes out"
         )
     scans: dict[str | None, list[tuple[int, LabelledFile]]] = defaultdict(list)
-    for number, sample in enumerate((s for each in samples.values() for s in each), 1):
+    for number, sample in enumerate((s for each in samples.values() for s in each.values()), 1):
         for file in sample:
             scans[scan_of(file.path)].append((number, file))
     for scan, tiles in scans.items():

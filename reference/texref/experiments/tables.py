@@ -84,7 +84,8 @@ def as_markdown(results: Results) -> str:
         if "run" in record:
             kept.setdefault(_run(record["run"]), []).append(f"{record['title']} on {record['set']}")
     notes = [f"Kept from another run: {'; '.join(rows)}. {run}" for run, rows in kept.items()]
-    errors = _markdown(_errors(record) for record in results["records"] if record.get("wrong"))
+    sets = by_set(results["records"]).items()
+    errors = _markdown(_errors(name, r) for name, group in sets for r in group if r.get("wrong"))
     return (
         f"# {results['experiment']}\n\n"
         "Accuracy in percent; ± is the standard deviation over random splits.\n"
@@ -234,7 +235,7 @@ def _methods(records: list[Record], costs: bool) -> Table:
     return Table(caption, ["method", *columns], rows)
 
 
-def _errors(record: Record) -> Table:
+def _errors(name: str, record: Record) -> Table:
     """Tabulate the images that a method got wrong most often."""
-    caption = f"{record['title']} on {record['set']}: the commonest errors. The JSON has them all."
+    caption = f"{record['title']} on {name}: the commonest errors. The JSON has them all."
     return Table(caption, ["image", "class", "taken for", "splits"], record["wrong"][:MOST_ERRORS])

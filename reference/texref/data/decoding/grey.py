@@ -45,9 +45,13 @@ def is_dim(values: NDArray[Any]) -> bool:
 
 
 def is_narrow(values: NDArray[Any], white: float) -> bool:
-    """Tell whether values, but for a few outliers, span too few of the levels up to ``white``."""
+    """Tell whether values span too few of the levels up to ``white``.
+
+    A few outliers do not count. Nor do the least and the greatest value, which may mean no data.
+    """
     some = values.flat[:: values.size // 2**18 + 1]
-    low, high = np.quantile(some, [OUTLIERS / 2, 1 - OUTLIERS / 2])
+    inner = some[(some > some.min()) & (some < some.max())]
+    low, high = np.quantile(inner if inner.size else some, [OUTLIERS / 2, 1 - OUTLIERS / 2])
     return bool(high - low < white * FEWEST_LEVELS / 256)
 
 
@@ -64,7 +68,9 @@ def choose_range(values: NDArray[Any], bits: int, stated: ValueRange | None) -> 
     if floats and 0 <= least < most <= min(1, high / 255):
         raise ImageError(f"{found}, which a range up to {high:g} would make black. {ADVICE}")
     if stated:
-        if np.count_nonzero((values < low) | (values > high)) > OUTLIERS * values.size:
+        outside = values[(values < low) | (values > high)]
+        unmarked = (outside != least) & (outside != most)  # Those two may mean no data.
+        if unmarked.sum() > OUTLIERS * values.size or outside.size > values.size / 2:
             raise ImageError(f"{found}, with over 1% outside {low:g} to {high:g}. {ADVICE}")
         return stated
     if floats and -0.001 < least <= most < 1.001:  # Rounding may overshoot.
