@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tests.data.trees import link
-from tests.support import names_in, run
+from tests.support import TEXREF, names_in, run
 from texref.data.files import replacing, write_text
 from texref.data.own_files import check_target
 
@@ -41,21 +41,15 @@ class TestNamesThatCannotBeAFile:
         assert (tmp_path / "loop").is_symlink()
 
 
-def test_a_full_disk_gives_one_error_and_keeps_the_old_file(tmp_path):
-    pytest.importorskip("resource")
-    (tmp_path / "out").write_text("old")
-    code = """
-import resource, numpy
-from texref.data.files import replacing
-resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-for save in (numpy.save, numpy.savez):
-    try:
-        with replacing("out") as file:
-            save(file, numpy.ones(100_000))
-    except OSError as error:
-        print(error.filename, error.errno)
-"""
-    finished = run(sys.executable, "-B", "-c", code, cwd=tmp_path)
-    assert (finished.stdout, finished.stderr) == (f"out {errno.EFBIG}\n" * 2, "")
-    assert (tmp_path / "out").read_text() == "old"
-    assert names_in(tmp_path) == ["out"]
+@pytest.mark.parametrize("command", ["train train -o out.npz", "features train -o out.npy"])
+def test_a_full_disk_gives_one_error_and_keeps_the_old_file(folders, command):
+    resource, out = pytest.importorskip("resource"), command.split()[-1]
+    (folders / out).write_text("old")
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    finished = run(*TEXREF, *command.split(), "--force", cwd=folders, preexec_fn=small_disk)
+    assert (finished.returncode, finished.stderr) == (1, f"texref: {out}: File too large\n")
+    assert (folders / out).read_text() == "old"
+    assert names_in(folders) == [out, "test", "train"]

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
+from numpy.lib import format as npy
 
 from texref.cli import options as shared
 from texref.data.files import replacing
@@ -48,8 +48,10 @@ def run(options: Namespace) -> None:
         sys.stdout.writelines(_as_text(described, form))
         return
     with replacing(options.out) as file:
-        if form == ".npy":
-            np.save(file, stack(described))
+        if form == ".npy":  # np.save would not say why a write failed.
+            rows = stack(described)
+            npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(rows))
+            file.write(rows.data)
         else:
             file.writelines(piece.encode() for piece in _as_text(described, form))
 

@@ -87,8 +87,11 @@ class Database:
             "digests": np.array(self.digests),
         }
         check_database_size(sum(array.nbytes + 1024 for array in arrays.values()))
-        with replacing(path) as file:
-            np.savez(file, **arrays)
+        # NumPy 1.26's own savez leaves its archive open if the disk is full.
+        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    npy.write_array(member, array)
 
 
 def check_database_size(size: float) -> None:

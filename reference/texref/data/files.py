@@ -1,14 +1,12 @@
 """Write files whole or not at all."""
 
-import io
 import os
 import shutil
 import stat
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
 
@@ -25,14 +23,10 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     draft = target.with_name(f".texref-{os.urandom(4).hex()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _Draft(draft, "x") as raw, io.BufferedWriter(raw) as file:
-            try:
-                yield file
-            except KeyboardInterrupt as stop:  # Let an abandoned zip close while its file is open.
-                traceback.clear_frames(stop.__traceback__)
-                raise
+        with draft.open("xb") as file:
+            yield file
             file.flush()
-            raw.finish()
+            os.fsync(file.fileno())
         if taken and os.name != "nt":  # Windows' one mode is read-only, which bars replacing.
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -62,30 +56,3 @@ def is_taken(path: Path) -> bool:
             raise ValueError(f"{file} is a file, so nothing can be written inside it") from None
         return False
     return True
-
-
-class _Draft(io.FileIO):
-    """A file that reports a failed write only at the end.
-
-    On a full disk NumPy 1.26 abandons its zip, which prints a traceback when it is collected.
-    """
-
-    error: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        if self.error is None:
-            try:
-                return super().write(data)
-            except OSError as error:
-                self.error = error
-        self.seek(len(data), os.SEEK_CUR)
-        return len(data)
-
-    def fileno(self) -> int:
-        """Keep NumPy from writing past us, since it would lose the cause of a failure."""
-        raise io.UnsupportedOperation
-
-    def finish(self) -> None:
-        if self.error:
-            raise self.error
-        os.fsync(super().fileno())
