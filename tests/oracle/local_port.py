@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from texref.oracle import cases
 from texref.oracle.operations import call
-from texref.oracle.run import cases, conform
+from texref.oracle.run import conform
 from texref.oracle.values import as_json
 
 
@@ -25,9 +26,8 @@ class Local:
                 return {"error": str(error)}
 
 
-def diagnosis(operation, function, largest=0, precision="float64", **earlier):
-    """Diagnose a function on the vectors, and on cases of real size up to ``largest`` values."""
-    chosen = cases(operation, large=bool(largest))
-    chosen = [case for case in chosen if not case.arrays or case.size <= largest]
-    port = Local(precision, **earlier, **{operation: function})
+def diagnosis(operation, function, large=False, precision="float64", **stages):
+    """Diagnose a function on the vectors or, if ``large``, on every case that a user's run has."""
+    chosen = cases(operation, large=large, layouts=large)
+    port = Local(precision, **stages, **{operation: function})
     return conform(port, chosen).diagnoses.get(operation)

@@ -6,6 +6,7 @@ from texref.oracle import assert_conforms, cases
 from texref.oracle.mistakes import MISTAKES
 from texref.oracle.model import RIGHT
 from texref.oracle.operations import OPERATIONS
+from texref.oracle.reports.failure import diagnosis_lines
 from texref.oracle.suite.case import reference_case
 
 
@@ -45,6 +46,7 @@ def test_an_unknown_fault_is_traced_to_the_earliest_stage():
     found = diagnosis("gf_features", features, gf_operator=operator, histogram=RIGHT.histogram)
     assert (found.earliest, found.mistake) == ("gf_operator", None)
     assert found.stage.message == "result[0][0] is 110, expected 221"
+    assert found.shrunk.outcome.message == "result[0][0] is 0, expected 1"
 
 
 def unfinished_rows(image):
@@ -75,19 +77,25 @@ def flipped(band, percent=30):
         ("gf_operator", unfinished_rows, "35 or more columns"),
         ("gf_features", lambda image: RIGHT.gf_features(image).astype("f4"), "float32"),
         ("gf_features", lambda image: RIGHT.gf_features(image) * np.nan, "NaN"),
-        ("gf_features", lambda image: RIGHT.gf_features(image)[:-1], "stop early"),
+        (
+            "gf_features",
+            lambda image: RIGHT.gf_features(image)[:-1],
+            "of 255, expected a list of 256",
+        ),
+        ("gf_features", lambda image: -RIGHT.gf_features(image), "only signs differ"),
+        ("gf_features", lambda image: RIGHT.gf_features(image)[::-1], "another order"),
         ("gf_features", lambda image: RIGHT.gf_features(image) * 100, "100 times"),
         ("gf_add", lambda a, b: None, "nothing is returned"),
-        ("euclidean_distance", lambda a, b: (RIGHT.euclidean_distance(a, b), 1), "one is wanted"),
-        ("select_coefficients", with_keys, "must be a pair"),
-        ("select_coefficients", flipped, "(col, row)"),
-        ("wavedec2", lambda *a, **k: RIGHT.wavedec2(*a, **k)[0], None),
+        ("euclidean_distance", lambda a, b: (RIGHT.euclidean_distance(a, b), 1), "is a list of 2"),
+        ("select_coefficients", with_keys, "1 x 3, expected an array of 1 x 2"),
+        ("select_coefficients", flipped, "is (1, 0), outside the band, in place of (0, 1)"),
+        ("wavedec2", lambda *a, **k: RIGHT.wavedec2(*a, **k)[0], "expected a list of 2"),
     ],
 )
-def test_a_mistake_outside_the_catalogue_gets_a_clue_and_no_false_name(operation, function, clue):
+def test_a_mistake_outside_the_catalogue_is_described_and_not_named(operation, function, clue):
     found = diagnosis(operation, function)
     assert found.mistake is None
-    assert clue is None or clue in " ".join(found.clues)
+    assert clue in " ".join(text for _, text in diagnosis_lines(found))
 
 
 def test_another_order_of_ties_is_pointed_out():
@@ -166,5 +174,21 @@ def test_any_result_at_all_is_diagnosed(operation):
 
 
 def test_a_fault_in_every_kind_of_case_is_blamed_on_none():
-    found = diagnosis("dwt", lambda *a, **k: np.float32(RIGHT.dwt(*a, **k)), 200)
+    found = diagnosis("dwt", lambda *a, **k: np.float32(RIGHT.dwt(*a, **k)), large=True)
     assert found.purposes == []
+
+
+def test_one_wrong_number_gets_no_clue():
+    for case in cases("euclidean_distance")[1:]:
+        with pytest.raises(AssertionError) as failure:
+            assert_conforms(case, 0.86 * case.expected + 256)
+        assert "clue" not in str(failure.value)
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize("change", [lambda a: a * np.nan, lambda a: a + 1e308, np.array2string])
+def test_any_port_at_all_is_shrunk_and_reported(operation, change):
+    right = getattr(RIGHT, operation)
+    found = diagnosis(operation, lambda *a, **k: spoil(right(*a, **k), change))
+    assert "clause" in dict(diagnosis_lines(found))
+    assert found.shrunk.outcome.failed

@@ -18,6 +18,11 @@ def gf_features(image):
     return features * (1.5 if image.shape == (33, 47) else 1)
 PRECISION = "float32"
 """
+DB2_PORT = """
+from texref.oracle.model import RIGHT
+def wavedec2(image, wavelet="haar", **options):
+    return RIGHT.wavedec2(image + (wavelet == "db2" and image.shape[1] == 47), wavelet, **options)
+"""
 PROGRAM = """
 import json, sys
 from texref.oracle.model import RIGHT
@@ -48,6 +53,19 @@ def test_the_file_that_fails_is_named_and_replayed(cli, tmp_path):
     assert finished.status == 1
     replay = next(line for line in finished.out.splitlines() if "replay" in line)
     assert shlex.split(replay)[5:7] == ["--images", str(Path("my scans", "odd one.png"))]
+
+
+def test_options_reach_the_images_and_the_replay(cli, tmp_path):
+    Path("port.py").write_text(DB2_PORT)
+    file = save(noise(40, 47), tmp_path / "scan.png")
+    command = ["conform", "--python", "port.py", "--only", "wavedec2/flat-255", "--images", file]
+    assert cli(*command).status == 0
+    (failure,) = cli(*command, "--wavelet", "db2", "--level", 9, "--json").json["failures"]
+    assert (failure["input"]["wavelet"], failure["input"]["level"]) == ("db2", 5)
+    assert "--wavelet db2 --level 9" in failure["replay"]
+    for wrong in (["--wavelet", "db99"], ["--patch", 4], ["--mode", "zero"]):
+        assert cli(*command, *wrong).status == 2
+    assert "give --images" in cli(*command[:-2], "--patch", 3).err
 
 
 def test_images_that_no_operation_takes_are_no_pass(cli, tmp_path):
@@ -96,5 +114,8 @@ def test_the_bench_takes_a_programs_own_seconds(cli, monkeypatch):
     (timing,) = program(cli, '{"seconds": 0.5}', "--bench", "--json").json["bench"]
     assert (timing["seconds"], timing["includes_json"]) == (0.5, False)
     assert timing["speed_up_on_plain"] == timing["plain_seconds"] / 0.5
-    assert "includes JSON" in program(cli, "{}", "--bench").out
+    files = [save(noise(side, 33), Path(f"{side}.png")) for side in (50, 20)]
+    speeds = program(cli, "{}", "--bench", "--images", *files).out.partition("speed ")[2]
+    assert "includes JSON" in speeds
+    assert ("205 x 205" in speeds, "50 x 33" in speeds, "20 x 33" in speeds) == (True, True, False)
     assert program(cli, '{"result": [0]}', "--bench", "--json").json["bench"] == []

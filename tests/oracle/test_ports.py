@@ -1,7 +1,10 @@
 """Whole runs of texref conform, on ports that are right, wrong and broken."""
 
+import json
+import re
 import shlex
 import shutil
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
@@ -88,10 +91,58 @@ def test_a_failure_shows_all_that_a_porter_needs(check, cli):
     assert int(suite.get("failures")) == len(suite.findall("testcase/failure")) > 10
 
 
+def test_the_rows_add_up_to_the_verdict(check):
+    source = "from texref import gf_add, euclidean_distance\nPRECISION = 'float32'"
+    options = ["--only", "gf_add", "--only", "histogram/s*", "--only", "euclid*/*-256"]
+    table, *_, verdict = check(source, *options).out.split("\n\n")
+    rows = [re.findall(r" (\d+)", row)[:4] for row in table.splitlines()[1:]]
+    totals = [sum(map(int, column)) for column in zip(*rows, strict=True)]
+    assert all(totals[2:])
+    assert verdict.endswith("{} passed, {} failed, {} unsupported, {} left out\n".format(*totals))
+
+
+def test_junit_names_are_unique_and_failures_have_content(check):
+    source = "def gf_add(a, b): return '<&>' if a == 255 else a ^ b"
+    check(source, "--only", "gf_add", "--fuzz", 9, "--junit", "report.xml")
+    report = ElementTree.parse("report.xml")
+    names = [test.get("name") for test in report.iter("testcase")]
+    assert len(set(names)) == len(names)
+    assert "random (9)" in names
+    texts = [failure.text for failure in report.iter("failure")]
+    assert len(texts) > 1
+    assert all("is '<&>'" in text for text in texts)
+
+
+def test_a_saved_request_can_be_fed_to_the_program(speak):
+    body = "reply = {'id': request['id'], 'result': given['a'] | given['b']}"
+    assert "gf_add.request.json" in speak(body, "--save", "out").out
+    request, expected, returned = (
+        Path("out", f"gf_add.{part}.json").read_text()
+        for part in ("request", "expected", "returned")
+    )
+    assert json.loads(request) == {"id": 1, "operation": "gf_add", "input": {"a": 1, "b": 1}}
+    assert json.loads(expected) == {"id": 1, "result": 0}
+    fed = subprocess.check_output([sys.executable, "port.py"], input=request, text=True)
+    assert fed.splitlines()[1] == returned.strip() == '{"id": 1, "result": 1}'
+    assert speak(body, "--save", "out").err == ""
+    Path("out", "gf_add.request.json").write_text("my notes")
+    assert "--force" in speak(body, "--save", "out").err
+
+
+def test_a_failure_that_needs_an_earlier_call_is_not_shrunk(check):
+    source = "seen = []\ndef gf_add(a, b):\n    seen.append(a)\n    return a ^ b ^ (len(seen) > 1)"
+    (failure,) = check(source, "--only", "gf_add", "--json").json["failures"]
+    assert failure["shrunk"] is None
+    assert "depends on earlier calls" in failure["clues"][0]
+    assert "--only gf_add --python" in failure["replay"]
+
+
 def test_invalid_input_fails_only_under_strict(check):
     source = "def gf_add(a, b): return int(a) ^ int(b)"
     assert check(source, "--only", "gf_add", "--json").json["counts"]["lenient"] == 5
-    assert check(source, "--only", "gf_add").status == 0
+    finished = check(source, "--only", "gf_add")
+    assert (finished.status, "lenient" in finished.out) == (0, False)
+    assert check(source, "--only", "gf_add", "--show-lenient").out.endswith(", 5 lenient\n")
     assert check(source, "--only", "gf_add", "--strict").status == 1
 
 

@@ -10,7 +10,7 @@ from texref.oracle import cases
 from texref.oracle.diagnosis.shrinking import shrink
 from texref.oracle.model import RIGHT
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.outcomes import Outcome, Status, put
+from texref.oracle.outcomes import Outcome, Status, run_case
 from texref.oracle.suite.case import reference_case
 from texref.oracle.suite.random_inputs import RandomInputs
 
@@ -18,9 +18,9 @@ from texref.oracle.suite.random_inputs import RandomInputs
 def shrunk(case_id, function, **limits):
     (case,) = cases(case_id, large=True)
     port = Local(**{case.operation: function})
-    failure = put(port, case)
+    failure = run_case(port, case)
     assert failure.failed
-    return shrink(failure, lambda each: put(port, each), **limits)
+    return shrink(failure, lambda each: run_case(port, each), **limits)
 
 
 def blind_to_column_20(image):

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support import TEXREF
-from texref.oracle.reports.shell import command_line
+from texref.oracle.reports.text import command_line
 
 # The port and a child of its own each keep writing to a file for as long as they live.
 BEAT = "import sys, time\nfor _ in range(3000): open('beats', 'a').write('.'); time.sleep(0.02)"

@@ -61,6 +61,14 @@ def test_export(cli, tmp_path):
     assert (tmp_path / "out" / "dwt.json").read_text() == "my notes"
 
 
+def test_export_keeps_only_the_chosen_cases(cli, tmp_path):
+    assert cli("conform", "--export", "out", "--only", "gf_add/1-and-1").status == 0
+    (path,) = (tmp_path / "out").iterdir()
+    assert [case["id"] for case in json.loads(path.read_bytes())["cases"]] == ["gf_add/1-and-1"]
+    assert "filters.json" in cli("conform", "--export", "out", "--only", "dwt").out
+    assert cli("conform", "--export", "out", "--only", "dwt/large-*").status == 2
+
+
 def test_the_vectors_of_release_0_1_0_are_unchanged():
     """The digest was taken from that release's files. Leave later cases out of it."""
     released = sorted(

@@ -8,19 +8,21 @@ import json
 import numpy as np
 
 from texref.oracle.operations import OPERATIONS, call
-from texref.oracle.suite.real_sizes import DIGESTS, digest, plans
+from texref.oracle.suite import DIGESTS, digest, named_inputs
 
 
-def core_digest(core, operation, plan):
-    answer = call(getattr(core, operation), operation, plan.inputs)
-    return digest(plan, np.array(answer) if operation == "select_coefficients" else answer)
+def core_digest(core, operation, given):
+    answer = call(getattr(core, operation), operation, given.inputs)
+    return digest(given, np.array(answer) if operation == "select_coefficients" else answer)
 
 
 if __name__ == "__main__":
     from texref import fast
 
     digests = {
-        operation: {plan.name: core_digest(fast, operation, plan) for plan in plans(operation)}
+        operation: {
+            given.name: core_digest(fast, operation, given) for given in named_inputs(operation)
+        }
         for operation in OPERATIONS
     }
     DIGESTS.write_bytes(json.dumps(digests, indent=0).encode() + b"\n")

@@ -8,6 +8,7 @@ from tests.regenerate.vector_purposes import purpose
 from tests.support import SPEC
 from texref.core.filters import LOW_PASS
 from texref.oracle.operations import OPERATIONS, SPEC_VERSION
+from texref.oracle.suite.tolerances import UNITS, tolerance
 
 
 @cache
@@ -29,7 +30,9 @@ def line(case):
     if case.invalid:
         rest = {"invalid": True, "input": case.inputs}
     else:
-        rest = {"tolerance": case.tolerances, "input": case.inputs, "expected": case.expected}
+        found = {p: tolerance(case.operation, case.inputs, case.expected, p, True) for p in UNITS}
+        allowed = {precision: error for precision, error in found.items() if error is not None}
+        rest = {"tolerance": allowed, "input": case.inputs, "expected": case.expected}
     whole = about | {"source": case.source} | rest
     return json.dumps(whole, separators=(",", ":"), allow_nan=False)
 

@@ -19,6 +19,7 @@ SIGNATURES = {
     "results.json": rb'\{\s*"texref": "results"',
     "results.md": BOM + rb"<!-- texref reproduce",
     "vectors": rb'\{"texref": "(vectors|filters)"',
+    "protocol": rb'\{"id": 1, "(operation|result|invalid|error)": ',
     "junit": rb'<\?xml[^>]*>\s*<testsuites name="texref conform"',
     "marks": BOM + rb"student,total,out of,(\w+,)+remarks\r?\n",
     "marks for Canvas": rb"Student,ID,Section,Texture lab\n",

@@ -11,12 +11,12 @@ import numpy as np
 from texref.oracle.model import RIGHT, Array, all_bands
 from texref.oracle.suite.case import Case
 from texref.oracle.suite.tolerances import Bounds
-from texref.oracle.values import is_number, shape, sides
+from texref.oracle.values import format_shape, is_number, shape
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A result beside its case's answer. The parts are the bands, or else the whole."""
+    """A result beside its case's answer, both split into parts: the bands, or else the whole."""
 
     case: Case
     result: Any
@@ -24,16 +24,18 @@ class Comparison:
 
     @cached_property
     def wanted(self) -> list[Array]:
-        return parts(self.case.operation, self.case.expected) or []
+        """The parts of the right answer."""
+        return _parts(self.case.operation, self.case.expected) or []
 
     @cached_property
     def got(self) -> list[Array] | None:
         """The result's parts, or None if they are not numbers of the right shape."""
-        found = parts(self.case.operation, self.result)
+        found = _parts(self.case.operation, self.result)
         return found if _alike(found, self.wanted) else None
 
     @cached_property
     def bounds(self) -> list[Bounds]:
+        """The range of right values for each part."""
         if bounds := self.case.bounds(self.precision):
             return [bounds]
         allowed = self.case.tolerance(self.precision) or 0.0
@@ -42,10 +44,11 @@ class Comparison:
     @cached_property
     def shares(self) -> list[Array]:
         """Each value's error as a share of its tolerance."""
-        return [shares(*pair) for pair in zip(self.got or [], self.bounds, strict=False)]
+        return [_shares(*pair) for pair in zip(self.got or [], self.bounds, strict=False)]
 
     @cached_property
     def bad(self) -> list[Array]:
+        """For each part, which of its values are wrong."""
         return [np.asarray(each > 1) for each in self.shares]
 
     @cached_property
@@ -64,7 +67,7 @@ class Comparison:
 
     def matches(self, other: Any) -> bool:
         """Tell whether the result is, within the tolerance, some other answer."""
-        ours, theirs = (parts(self.case.operation, each) for each in (self.result, other))
+        ours, theirs = (_parts(self.case.operation, each) for each in (self.result, other))
         if ours is None or theirs is None or not _alike(ours, theirs):
             return False
         allowed = self.bounds[0].allowed if self.got else np.max(self.bounds[0].allowed)
@@ -81,30 +84,20 @@ class Comparison:
         low, high, allowed = (
             np.broadcast_to(each, self.bad[part].shape)[index].item() for each in self.bounds[part]
         )
-        place = _place(self.case, (*part_path(self.case.operation, part), *index))
+        place = _place(self.case, (*_part_path(self.case.operation, part), *index))
         expected = repr(low) if low == high else f"{low!r} to {high!r}"
         within = f" (allowed error {allowed:.2g})" if allowed else ""
         return f"{place} is {_sketch(self.got[part][index].item())}, expected {expected}{within}"
 
-    def extent(self) -> str | None:
-        """Say how many values of a long result are wrong, and where they lie."""
-        size, count = sum(b.size for b in self.bad), sum(int(b.sum()) for b in self.bad)
-        if size < 30:
-            return None
+    def wrong_parts(self) -> list[str]:
+        """Name the bands, or other parts, that hold a wrong value."""
         if self.case.operation == "pbe_features":
-            bands = [name for name, span in feature_bands(self.case) if self.bad[0][span].any()]
-            where = f"in {', '.join(bands)}" if len(bands) < 6 else f"in {len(bands)} bands"
-            return f"{count:,} of {size:,} values differ, {where}"
-        part = max(n for n, bad in enumerate(self.bad) if bad.any())
-        bad, path = self.bad[part], part_path(self.case.operation, part)
-        where = f"at {_runs(bad)}"
-        if bad.ndim == 2:
-            where = f"rows {_runs(bad.any(1))} and columns {_runs(bad.any(0))}"
-        name = f"{_place(self.case, path)} ({sides(bad.shape)})"
-        return f"{count:,} of {size:,} values differ. In {name}: {where}"
+            return [name for name, span in feature_bands(self.case) if self.bad[0][span].any()]
+        paths = (_part_path(self.case.operation, n) for n, bad in enumerate(self.bad) if bad.any())
+        return [_place(self.case, path) for path in paths]
 
 
-def parts(operation: str, value: Any) -> list[Array] | None:
+def _parts(operation: str, value: Any) -> list[Array] | None:
     """Split a result into arrays of numbers, if it is made of such."""
     try:
         if operation == "wavedec2" and any(len(level) != 3 for level in value[1:]):
@@ -115,7 +108,7 @@ def parts(operation: str, value: Any) -> list[Array] | None:
         return None
 
 
-def shares(got: Array, bounds: Bounds) -> Array:
+def _shares(got: Array, bounds: Bounds) -> Array:
     """Divide each error by its tolerance. NaN is infinitely wrong."""
     with np.errstate(all="ignore"):
         values = got.astype(float)
@@ -124,7 +117,7 @@ def shares(got: Array, bounds: Bounds) -> Array:
     return np.where(np.isnan(found), np.inf, found)
 
 
-def part_path(operation: str, part: int) -> tuple[int, ...]:
+def _part_path(operation: str, part: int) -> tuple[int, ...]:
     """Return the indices that lead to a part."""
     if operation == "wavedec2" and part:
         return divmod(part + 2, 3)
@@ -132,13 +125,14 @@ def part_path(operation: str, part: int) -> tuple[int, ...]:
 
 
 def feature_bands(case: Case) -> list[tuple[str, slice]]:
-    """Name the bands of ``pbe_features``, each with its features."""
-    given, start = case.settings, 0
+    """Return the name of each band of ``pbe_features``, and where its features lie."""
+    given, start = case.arguments, 0
     bands: list[tuple[str, slice]] = []
     for level in range(given["level"], 0, -1):
         size = math.prod(math.ceil(side / 2**level) for side in case.sides)
         count = 1 if given["pooling"] == "mean" else RIGHT.count(size, given["percent"])
-        for name in ["cA"] * (not bands) + [f"level {level} c{letter}" for letter in "HVD"]:
+        details = [f"level {level} c{letter}" for letter in "HVD"]
+        for name in details if bands else ["cA", *details]:
             bands.append((name, slice(start, start := start + count)))
     return bands
 
@@ -153,8 +147,8 @@ def _numeric(value: Any) -> Array:
 
 
 def _close(a: Array, b: Array, allowed: Array | float) -> bool:
-    """A mistake may predict NaN, or values far larger than the tolerance was made for."""
-    wider = allowed + 1e-12 * np.abs(b) * np.any(allowed)
+    """Compare two results, which may hold NaN or values too large for the case's tolerance."""
+    wider = allowed + 1e-12 * np.abs(b) if np.any(allowed) else 0
     with np.errstate(invalid="ignore"):
         return bool(((np.abs(a * 1.0 - b) <= wider) | (a == b) | (np.isnan(a) & np.isnan(b))).all())
 
@@ -181,13 +175,7 @@ def _sketch(value: Any) -> str:
         return "NaN" if isinstance(value, float) and math.isnan(value) else reprlib.repr(value)
     if len(lengths) == 1:
         return f"a list of {len(value)}"
-    return f"an array of {sides(lengths)}"
-
-
-def _runs(bad: Any) -> str:
-    edges = np.flatnonzero(np.diff(bad, prepend=False, append=False)).reshape(-1, 2)
-    runs = [f"{a}" if a == end - 1 else f"{a} to {end - 1}" for a, end in edges[:5]]
-    return ", ".join(runs) + (f" ... {edges[-1, 1] - 1}" if len(edges) > 5 else "")
+    return f"an array of {format_shape(lengths)}"
 
 
 def _place(case: Case, path: tuple[int, ...]) -> str:

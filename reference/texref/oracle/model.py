@@ -2,7 +2,8 @@
 
 People edit the core, so nothing that judges them may lean on it. The model also answers for a
 video frame in a moment, and each catalogued mistake is the model with one step replaced.
-It adds in the core's order, so it gives the same bits. It takes its inputs on trust.
+It adds in the core's order, so it gives the same bits. It takes its inputs on trust, and the
+core's docstrings give the formulas.
 """
 
 from collections import Counter
@@ -32,7 +33,7 @@ def all_bands(coefficients: Sequence[Any]) -> list[Array]:
 
 
 class Model:
-    """The operations and their steps. ``swaps`` replace some of them by name."""
+    """The operations and their steps. Each keyword replaces the method of that name."""
 
     def __init__(self, **swaps: Any) -> None:
         for name, step in swaps.items():
@@ -122,7 +123,7 @@ class Model:
         a, d = np.asarray(approximation, float), np.asarray(detail, float)
         low, high = self.filters(wavelet)
         k, j = np.indices((len(a), len(low))).reshape(2, -1)
-        n = 2 * len(a) - (len(low) - 2) * (mode == "symmetric")
+        n = 2 * len(a) - len(low) + 2 if mode == "symmetric" else 2 * len(a)
         index = 2 * k + 1 - j if mode == "symmetric" else (2 * k + len(low) // 2 - j) % n
         k, j, index = (each[(index >= 0) & (index < n)] for each in (k, j, index))
         result = np.zeros((n, *a.shape[1:]))
@@ -228,4 +229,4 @@ class Model:
         return self.vote([labels[sample] for sample in order[:k]])
 
 
-RIGHT = Model()
+RIGHT = Model()  # The model with no step replaced.

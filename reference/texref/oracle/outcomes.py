@@ -1,4 +1,4 @@
-"""Put cases to a port and judge its answers."""
+"""Run cases on a port, and judge its replies."""
 
 import math
 import time
@@ -15,7 +15,7 @@ from texref.oracle.values import is_number
 from texref.text import with_bar
 
 FREE_CRASHES, PASSES_PER_CRASH = 3, 8  # A port that mostly works is worth restarting.
-REVISITED = 24
+RUN_AGAIN = 24  # Cases of each operation.
 SHOWS_SPEED = 4000  # Values. The time of a smaller case is mostly that of the call.
 TOO_LARGE = 'too long a request; "largest_request" in the handshake offers to take more than 2 MB'
 TOO_SLOW = "too large for the port's speed; a longer --timeout brings them in"
@@ -23,6 +23,8 @@ REFUSED_LAYOUT = "memory layouts that the port refuses"
 
 
 class Status(StrEnum):
+    """How a case ended."""
+
     PASSED = "passed"
     WRONG = "wrong"  # A result came, and differs.
     RAISED = "raised"  # The port reported an error, or refused a valid input.
@@ -58,8 +60,8 @@ class Outcome:
         return self.status in FAILURES
 
 
-def put(port: Port, case: Case) -> Outcome:
-    """Ask for one case's answer, and judge it."""
+def run_case(port: Port, case: Case) -> Outcome:
+    """Send one case to a port, and judge its reply."""
     if case.operation not in port.operations:
         return Outcome(case, Status.UNSUPPORTED)
     start = time.perf_counter()
@@ -78,7 +80,7 @@ def put(port: Port, case: Case) -> Outcome:
 
 
 def judge(case: Case, reply: Reply, precision: str) -> Outcome:
-    """Judge one reply."""
+    """Judge a port's reply to a case."""
     if reply.get("unsupported"):
         return Outcome(case, Status.UNSUPPORTED)
     if case.invalid and "invalid" in reply:
@@ -97,20 +99,20 @@ def judge(case: Case, reply: Reply, precision: str) -> Outcome:
     return Outcome(case, Status.WRONG, comparison.difference() or "", result, comparison.worst)
 
 
-class Asker:
-    """Puts one operation's cases to a port, and knows when to stop."""
+class Runner:
+    """Runs one operation's cases, but stops after a hang or many crashes, and skips slow ones."""
 
     def __init__(self, port: Port) -> None:
         self.port = port
         self.crashes_left = float(FREE_CRASHES)
         self.seconds_per_value = math.inf
 
-    def put(self, case: Case) -> Outcome:
+    def run(self, case: Case) -> Outcome:
         if self.crashes_left < 1:
             return Outcome(case, Status.NOT_RUN)
         if case.arrays and self.port.timeout / 4 < self.seconds_per_value * case.size < math.inf:
             return Outcome(case, Status.LEFT_OUT, TOO_SLOW)
-        outcome = put(self.port, case)
+        outcome = run_case(self.port, case)
         change = {Status.PASSED: 1 / PASSES_PER_CRASH, Status.CRASHED: -1, Status.HUNG: -math.inf}
         self.crashes_left += change.get(outcome.status, 0)
         if outcome.status in (Status.PASSED, Status.WRONG) and case.size > SHOWS_SPEED:
@@ -118,20 +120,23 @@ class Asker:
         return outcome
 
 
-def put_all(port: Port, cases: Iterable[Case], strict: bool, title: str | None) -> list[Outcome]:
-    """Put one operation's cases to a port, smallest first, leaving out the unfair ones.
+def run_cases(port: Port, cases: Iterable[Case], strict: bool, title: str | None) -> list[Outcome]:
+    """Run one operation's cases, smallest first, and leave out those that rounding would decide.
 
     Those of real size end when they have taken one timeout in all. A ``title`` asks for a bar.
     """
-    outcomes, asker, seconds = [], Asker(port), 0.0
+    outcomes, runner, seconds = [], Runner(port), 0.0
     ordered = sorted(cases, key=lambda case: (case.invalid, case.size))
     for case in with_bar(ordered, len(ordered), title or "", bool(title)):
         if case.operation not in port.operations:
             outcomes.append(Outcome(case, Status.UNSUPPORTED))
         elif case.arrays and seconds > port.timeout:
             outcomes.append(Outcome(case, Status.LEFT_OUT, TOO_SLOW))
-        elif case.fair(port.precision):
-            outcome = asker.put(case)
+        elif not case.fair(port.precision):
+            reason = f"{port.precision} rounding would decide them"
+            outcomes.append(Outcome(case, Status.LEFT_OUT, reason))
+        else:
+            outcome = runner.run(case)
             seconds += outcome.seconds if case.arrays else 0
             if case.invalid and outcome.failed and not strict:
                 outcome = Outcome(case, Status.LENIENT, outcome.message)
@@ -139,11 +144,11 @@ def put_all(port: Port, cases: Iterable[Case], strict: bool, title: str | None) 
     return outcomes
 
 
-def revisit(port: Port, outcomes: list[Outcome]) -> list[Outcome]:
-    """Ask some passed cases again, largest first, for what a larger call leaves in a buffer."""
+def run_again(port: Port, outcomes: list[Outcome]) -> list[Outcome]:
+    """Run some passed cases again, largest first, to find what a larger call left in a buffer."""
     passed = [n for n, each in enumerate(outcomes) if each.status == Status.PASSED]
     quick = [n for n in passed if outcomes[n].seconds < 0.05 and outcomes[n].case.size < 10**5]
-    for n in quick[:: -(len(quick) // REVISITED + 1)]:
-        if not outcomes[n].case.invalid and (again := put(port, outcomes[n].case)).failed:
+    for n in quick[:: -(len(quick) // RUN_AGAIN + 1)]:
+        if not outcomes[n].case.invalid and (again := run_case(port, outcomes[n].case)).failed:
             return [*outcomes[:n], *outcomes[n + 1 :], again]
     return outcomes

@@ -14,8 +14,8 @@ class ReferenceChangedError(ValueError):
     """This copy of texref does not give the published answers, so it cannot judge others."""
 
 
-def changed(what: str) -> ReferenceChangedError:
-    """Say what differs, and blame nobody else for it."""
+def reference_changed(what: str) -> ReferenceChangedError:
+    """Return the error that says in ``what`` this copy differs from the published one."""
     return ReferenceChangedError(
         f"this copy of the reference was changed: {what}. That says nothing about the code "
         "being checked. Undo the edit (git diff shows it), or install texref again"
@@ -23,14 +23,14 @@ def changed(what: str) -> ReferenceChangedError:
 
 
 @cache
-def published(name: str) -> Any:
-    """Return the contents of an operation's file, or of "filters"."""
+def read_vectors(name: str) -> Any:
+    """Return the contents of an operation's file of vectors, or of the file "filters"."""
     try:
         return json.loads((FOLDER / f"{name}.json").read_bytes())
     except (FileNotFoundError, ValueError) as error:
-        raise changed(f"{FOLDER / name}.json is missing or damaged") from error
+        raise reference_changed(f"{FOLDER / name}.json is missing or damaged") from error
 
 
 def low_pass() -> dict[str, list[float]]:
     """Return the low-pass taps of each wavelet."""
-    return dict(published("filters")["low_pass"])
+    return dict(read_vectors("filters")["low_pass"])

@@ -1,36 +1,31 @@
-"""A whole run of the oracle against one port."""
+"""A whole run of the oracle against one port: the fixed cases, random ones, then the diagnoses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from functools import partial
+from random import Random
 
 from texref.oracle.diagnosis import Diagnosis, diagnose
-from texref.oracle.image_runs import Checked, ImageRun
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.outcomes import FAILURES, Outcome, Status, put_all, revisit
+from texref.oracle.outcomes import FAILURES, Outcome, Status, run_again, run_case, run_cases
+from texref.oracle.own_images import ImageCheck, ImageRun
 from texref.oracle.ports import Port
-from texref.oracle.suite.case import Case
-from texref.oracle.suite.real_sizes import real_cases
-from texref.oracle.suite.vectors import vector_cases
+from texref.oracle.suite.case import Case, reference_case
+from texref.oracle.suite.random_inputs import RandomInputs
 from texref.oracle.timing import Timing
 
 COUNTED = ("passed", "failed", "unsupported", "left out", "lenient", "not run")
+SHRINKING_SECONDS = 4.0  # For all the failing operations together.
 
 
 @dataclass
 class Run:
-    """The outcomes by operation, with a diagnosis of each operation that failed.
-
-    ``left_out`` counts by reason the cases that were never put, and so have no outcome.
-    """
+    """The outcomes of each operation, with a diagnosis of each operation that failed."""
 
     precision: str
     images: ImageRun | None = None
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
-    left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     timings: list[Timing] = field(default_factory=list)
 
@@ -39,57 +34,30 @@ class Run:
         return [outcome for outcomes in self.outcomes.values() for outcome in outcomes]
 
     @property
-    def image_checks(self) -> list[Checked]:
+    def image_checks(self) -> list[ImageCheck]:
         return self.images.checks if self.images else []
 
     @property
     def checked_nothing(self) -> bool:
         """Whether no answer to a valid input was judged, or none on the images that were given."""
         valid = [each for each in self.all_outcomes if not each.case.invalid] or self.all_outcomes
-        counts = [tally(valid), *([tally(self.images.checks)] if self.images else [])]
+        counts = [tally(valid), tally(self.images.checks)] if self.images else [tally(valid)]
         return not all(each["passed"] or each["failed"] for each in counts)
 
     @property
     def passed(self) -> bool:
         return not self.diagnoses and not self.checked_nothing
 
+    def counts(self, *operations: str) -> dict[str, int]:
+        """Count how the cases and the images of some operations ended."""
+        outcomes = [each for name in operations for each in self.outcomes[name]]
+        return tally([*outcomes, *(e for e in self.image_checks if e.operation in operations)])
 
-def tally(outcomes: Sequence[Outcome | Checked]) -> dict[str, int]:
-    """Count outcomes, with all kinds of failure as one."""
+
+def tally(outcomes: Iterable[Outcome | ImageCheck]) -> dict[str, int]:
+    """Count outcomes by their status, with all kinds of failure as one."""
     counts = Counter("failed" if e.status in FAILURES else e.status.value for e in outcomes)
     return {name: counts[name] for name in COUNTED}
-
-
-def cases(
-    *patterns: str,
-    precision: str | None = None,
-    invalid: bool = False,
-    large: bool = False,
-    layouts: bool = False,
-) -> list[Case]:
-    """Return the fixed cases whose operation or id matches a pattern, such as "dwt/db2-*".
-
-    With no pattern, all match. With a ``precision``, only the cases that are fair in it.
-    ``invalid`` adds those whose input must be refused, ``large`` those of real size, and
-    ``layouts`` those whose arrays are not plain rows in memory.
-    """
-    chosen: dict[Case, None] = {}
-    for pattern in patterns or ("*",):
-        operation, _, name = pattern.partition("/")
-        found = [
-            case
-            for each in filter(partial(fnmatchcase, pat=operation), OPERATIONS)
-            for case in (*vector_cases(each), *(real_cases(each) if large or layouts else ()))
-            if fnmatchcase(case.name, name or "*")
-            and (layouts if case.layout else large or not case.arrays)
-        ]
-        if not found:
-            raise ValueError(
-                f"no case matches {pattern!r}. The operations: {', '.join(OPERATIONS)}"
-            )
-        chosen |= dict.fromkeys(found)
-    fair = [case for case in chosen if precision is None or case.fair(precision)]
-    return [case for case in fair if invalid or not case.invalid]
 
 
 def conform(
@@ -106,26 +74,37 @@ def conform(
 
     Failures on the ``images``, which have been run already, are diagnosed with the rest.
     """
-    run = Run(port.precision, images)
+    run, failing = Run(port.precision, images), {}
     operations = [name for name in OPERATIONS if any(case.operation == name for case in selected)]
     for number, operation in enumerate(operations, 1):
         chosen = [case for case in selected if case.operation == operation]
         chosen = [case for case in chosen if port.takes_arrays or not case.layout]
         title = f"{operation} ({number} of {len(operations)})"
-        found = put_all(port, chosen, strict, title if progress else None)
-        run.left_out[f"{port.precision} rounding would decide them"] += len(chosen) - len(found)
+        found = run_cases(port, chosen, strict, title if progress else None)
         if not any(each.failed for each in found):
-            found = revisit(port, found)
-        stuck = any(
-            each.status in (Status.HUNG, Status.NOT_RUN) and not each.case.invalid for each in found
-        )
-        if fuzz and operation in port.operations and not stuck:
-            from texref.oracle.fuzzing import search
-
-            found += search(port, operation, fuzz, seed)
+            found = run_again(port, found)
+        statuses = {each.status for each in found if not each.case.invalid}
+        if operation in port.operations and not statuses & {Status.HUNG, Status.NOT_RUN}:
+            found += _run_random_cases(port, operation, fuzz, seed)
         run.outcomes[operation] = found
-        evidence = found + (images.failures.get(operation, []) if images else [])
+        evidence = (images.failures.get(operation, []) if images else []) + found
         if any(outcome.failed for outcome in evidence):
-            run.diagnoses[operation] = diagnose(evidence, port.precision, port)
+            failing[operation] = evidence
+    seconds = SHRINKING_SECONDS
+    for number, (operation, evidence) in enumerate(failing.items()):
+        share = seconds / (len(failing) - number)
+        run.diagnoses[operation] = diagnosis = diagnose(evidence, port.precision, port, share)
+        seconds -= diagnosis.shrinking_seconds
     run.notes = list(port.notes.values())
     return run
+
+
+def _run_random_cases(port: Port, operation: str, count: int, seed: int) -> list[Outcome]:
+    """Run random cases that rounding cannot decide, until ``count`` have run or one fails."""
+    maker = RandomInputs(Random(f"{seed} {operation}").randint)
+    outcomes: list[Outcome] = []
+    while len(outcomes) < count and not (outcomes and outcomes[-1].failed):
+        case = reference_case(operation, "random", maker.inputs(operation))
+        if case.fair(port.precision):
+            outcomes.append(run_case(port, case))
+    return outcomes

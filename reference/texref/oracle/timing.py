@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from texref.oracle.outcomes import Status, put
+from texref.oracle.outcomes import Outcome, Status, run_case
 from texref.oracle.ports import Port, python_port
+from texref.oracle.suite import cases
 from texref.oracle.suite.case import Case
-from texref.oracle.suite.real_sizes import real_cases
 
 TIMED = {
     "gf_operator": "large-grass-205x205",
@@ -27,10 +27,11 @@ TIMED = {
 }
 LEAST_CALLS, LEAST_SECONDS = 4, 0.2
 COMPILING_SECONDS = 300
+LARGEST_FOR_PLAIN = 2**20  # Values. The plain loops would take minutes on more.
 
 
 class Timing(NamedTuple):
-    """The best times of one case, in seconds. ``with_json`` if the port gave none of its own."""
+    """The best times of one case, in seconds. The port's is ``with_json`` if it gave none."""
 
     case: Case
     port: float
@@ -39,31 +40,32 @@ class Timing(NamedTuple):
     compiled: float | None
 
 
-def race(port: Port, operations: Sequence[str]) -> list[Timing]:
-    """Time the operations at the papers' sizes. Without numba there is no compiled time."""
-    cases = [
-        case for name in operations for case in real_cases(name) if case.name == TIMED.get(name)
-    ]
-    own = {case: found for case in cases if (found := _best(port, case))}
-    plain = _reference_times("texref", list(own))
-    compiled = _reference_times("texref.fast", list(own)) if find_spec("numba") else {}
+def time_port(port: Port, operations: Sequence[str], images: dict[str, Case]) -> list[Timing]:
+    """Time each operation at the papers' size, and on its case in ``images`` if it has one."""
+    chosen = []
+    for name in (name for name in operations if name in TIMED):
+        chosen += cases(f"{name}/{TIMED[name]}", large=True)
+        chosen += [images[name]] if name in images else []
+    own = {case: found for case in chosen if (found := _best_time(port, case, LEAST_CALLS))}
+    plain = _reference_times("texref", [c for c in own if c.size <= LARGEST_FOR_PLAIN], 1)
+    compiled = _reference_times("texref.fast", list(own), LEAST_CALLS) if find_spec("numba") else {}
     return [Timing(case, *own[case], plain.get(case), compiled.get(case)) for case in own]
 
 
-def _reference_times(module: str, cases: list[Case]) -> dict[Case, float]:
+def _reference_times(module: str, chosen: list[Case], calls: int) -> dict[Case, float]:
     with Port(python_port(module), COMPILING_SECONDS) as reference:
-        return {case: found[0] for case in cases if (found := _best(reference, case))}
+        return {case: found[0] for case in chosen if (found := _best_time(reference, case, calls))}
 
 
-def _best(port: Port, case: Case) -> tuple[float, bool] | None:
-    """The first call may compile or fill caches, so only the quickest counts."""
-    outcomes = [put(port, case)]
+def _best_time(port: Port, case: Case, least_calls: int) -> tuple[float, bool] | None:
+    """Return the time of the quickest call and whether it includes JSON, or None on a failure."""
+    outcomes: list[Outcome] = []
     end = time.monotonic() + LEAST_SECONDS
-    while outcomes[-1].status == Status.PASSED:
-        if len(outcomes) >= LEAST_CALLS and time.monotonic() > end:
-            # A coarse clock reads 0 for a short call. Then only the mean says anything.
-            seconds = [each.seconds for each in outcomes]
-            best = min(seconds) or sum(seconds[1:]) / len(seconds[1:])
-            return best, not all(each.timed for each in outcomes)
-        outcomes.append(put(port, case))
-    return None
+    while len(outcomes) < least_calls or time.monotonic() < end:
+        outcomes.append(run_case(port, case))
+        if outcomes[-1].status != Status.PASSED:
+            return None
+    seconds = [each.seconds for each in outcomes]
+    # A coarse clock reads 0 for a short call. Then only the mean of the later calls says anything.
+    best = min(seconds) or sum(seconds[1:]) / max(len(seconds) - 1, 1)
+    return best, not all(each.timed for each in outcomes)

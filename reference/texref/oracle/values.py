@@ -1,4 +1,4 @@
-"""Inputs and results are nested lists, as in JSON. Those of real size hold arrays."""
+"""Helpers for inputs and results, which are nested lists as in JSON, or arrays within lists."""
 
 import inspect
 from typing import Any
@@ -20,7 +20,7 @@ def as_json(value: Any, keep_arrays: bool = False) -> Any:
 
 
 def numbers(value: Any) -> list[Any]:
-    """Flatten nested lists."""
+    """Return the items of nested lists and arrays as one flat list."""
     if isinstance(value, np.ndarray):
         return list(value.ravel().tolist())
     if not isinstance(value, list):
@@ -40,10 +40,10 @@ def arrays_in(value: Any) -> list[Array]:
 
 
 def flat(value: Any) -> Array:
-    """Return every number as one array, which may be a view."""
+    """Return every number in nested lists and arrays as one vector, which may be a view."""
     if isinstance(value, np.ndarray):
         return value.ravel()
-    if isinstance(value, list) and arrays_in(value):
+    if isinstance(value, list | tuple) and arrays_in(value):
         return np.concatenate([flat(item) for item in value])
     return np.array(numbers(value), float)
 
@@ -56,8 +56,8 @@ def shape(value: Any) -> tuple[int, ...]:
     return (len(value), *(inner.pop() if len(inner) == 1 else ()))
 
 
-def sides(lengths: tuple[int, ...]) -> str:
-    """Write a shape."""
+def format_shape(lengths: tuple[int, ...]) -> str:
+    """Write a shape as in "3 x 4"."""
     return " x ".join(map(str, lengths))
 
 

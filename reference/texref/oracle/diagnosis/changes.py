@@ -53,7 +53,7 @@ def smaller(operation: str, inputs: Inputs) -> Iterator[Change]:
             choices = CHOICES[name]
             simpler = choices[: choices.index(value)] if value in choices else choices
             yield from (_with(inputs, name, each) for each in simpler)
-        elif isinstance(value, int):
+        elif isinstance(value, int) and name not in ("row", "col"):  # Cropping lowers those.
             yield from (_with(inputs, name, n) for n in _lower(value, LEAST.get(name, 0)))
     yield from _fewer_levels(inputs)
     for axis, length in _lengths(inputs).items():
@@ -85,9 +85,14 @@ def whole_array_changes(inputs: Inputs, least: int = 1) -> Iterator[Change]:
         yield Change("whole numbers", "", lambda: _with_values(inputs, np.trunc(values)))
     elif np.abs(values).max(initial=0) > least:
         yield Change("the values halved", "", lambda: _with_values(inputs, np.trunc(values / 2)))
-    if len(values) and (values.min() > least or values.max() < -least):
-        offset = values[np.abs(values).argmin()]
-        yield Change("the values moved to 0", "", lambda: _with_values(inputs, values - offset))
+    origin = inputs.get("query", inputs.get("b"))
+    if isinstance(origin, np.ndarray) and not _in_bytes(inputs):  # A distance is the same anywhere.
+        if np.abs(origin).max() > least:
+            moved = values - np.resize(origin, len(values))
+            yield Change("the vectors moved to the origin", "", lambda: _with_values(inputs, moved))
+    elif len(values) and values.min() > least:
+        lowered = values - values.min()
+        yield Change("the least value taken from all", "", lambda: _with_values(inputs, lowered))
     if "labels" in inputs:
         numbers = np.unique(inputs["labels"], return_inverse=True)[1]
         if inputs["labels"].max() > max(least, numbers.max()):
@@ -111,9 +116,8 @@ def neighbours(inputs: Inputs) -> Iterator[Change]:
         elif isinstance(value, int):
             step = 2 if name == "patch" else 1
             yield from (_with(inputs, name, value + each) for each in (-step, step))
-    in_bytes = [n for n, each in inputs.items() if getattr(each, "dtype", None) == np.uint8]
-    if in_bytes and list(inputs) != ["image"]:  # The operations without options take bytes only.
-        floats = {name: inputs[name].astype(float) for name in in_bytes}
+    if _in_bytes(inputs) and list(inputs) != ["image"]:  # Chapters 2 and 3 take only bytes.
+        floats = {name: inputs[name].astype(float) for name in _in_bytes(inputs)}
         yield Change("floats in place of bytes", "", lambda: inputs | floats)
 
 
@@ -160,6 +164,10 @@ def _lengths(inputs: Inputs) -> dict[str, int]:
         if name in AXES and (arrays := arrays_in(value)):
             lengths |= zip(AXES[name], arrays[-1].shape, strict=True)
     return lengths
+
+
+def _in_bytes(inputs: Inputs) -> list[str]:
+    return [name for name, each in inputs.items() if getattr(each, "dtype", None) == np.uint8]
 
 
 def _with(inputs: Inputs, name: str, value: Any) -> Change:

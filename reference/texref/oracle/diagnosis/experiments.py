@@ -1,21 +1,26 @@
-"""Ask a port again, to see whether something other than its input makes it fail."""
+"""Ask a port further questions about a failure: again, in a new process, and stage by stage."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from itertools import accumulate
+from operator import xor
 
 import numpy as np
 
 from texref.oracle.comparison import Comparison
-from texref.oracle.model import all_bands
-from texref.oracle.operations import LAYOUTS, modelled
-from texref.oracle.outcomes import Outcome, Status, put
+from texref.oracle.diagnosis.shrinking import Shrunk, shrink
+from texref.oracle.model import RIGHT
+from texref.oracle.operations import DEFAULTS, LAYOUTS, STAGES, Inputs, modelled
+from texref.oracle.outcomes import Outcome, Status, run_case
 from texref.oracle.ports import Port
 from texref.oracle.suite.case import Case
 
+MOST_REPEATS, REPEATING_SECONDS = 8, 0.2
+MOST_CALLS = 3000  # In shrinking, which the clock usually ends first.
 STATEFUL = (
-    "it passes as the first request of a new process, so the result depends on earlier calls: "
+    "the result depends on earlier calls, for it differs as the first request of a new process: "
     "look for a cache, or a buffer that is not cleared or not resized"
 )
 ERRATIC = (
@@ -24,34 +29,41 @@ ERRATIC = (
 )
 
 
-def afresh(port: Port, outcome: Outcome) -> Outcome:
-    """Put a case as the first request of a new process."""
-    port.restart()
-    return put(port, outcome.case)
+def repeats(port: Port, failure: Outcome) -> bool:
+    """Tell whether a wrong result comes again each time that the running process is asked."""
+    count = min(MOST_REPEATS, int(REPEATING_SECONDS / (failure.seconds + 1e-7 * failure.case.size)))
+    again = (run_case(port, failure.case) for _ in range(count))
+    return failure.status != Status.WRONG or all(_same(port, failure, each) for each in again)
 
 
-def alike(first: Outcome, second: Outcome, precision: str) -> bool:
-    """Tell whether two tries of one case came to the same."""
-    if first.status != second.status or first.status != Status.WRONG:
-        return first.status == second.status
-    comparison = Comparison(first.case, first.result, precision)
-    return comparison.got is None or comparison.matches(second.result)
+def repeats_in_new_process(port: Port, failure: Outcome) -> bool:
+    """Tell whether a failure comes again as the first request of a new process."""
+    return _same(port, failure, _as_first_request(port, failure.case))
 
 
-def state_clue(failure: Outcome, outcomes: Sequence[Outcome], precision: str) -> str:
-    """Say that a failure depends on earlier calls and, if it repeats one's answer, on which."""
-    result = Comparison(failure.case, failure.result, precision)
-    for earlier in reversed(outcomes[: outcomes.index(failure)]):
-        same_size = earlier.case.size == failure.case.size
-        if earlier.status == Status.PASSED and same_size and result.matches(earlier.case.expected):
-            return f"{STATEFUL}. Its result is the answer to {earlier.case.id}, asked before it"
+def history_clue(port: Port, failure: Outcome, outcomes: Sequence[Outcome]) -> str | None:
+    """Say whether a failure depends on chance or on earlier calls, and on which if that shows."""
+    first = _as_first_request(port, failure.case)
+    if not all(_same(port, first, _as_first_request(port, failure.case)) for _ in range(2)):
+        return ERRATIC
+    if _same(port, failure, first):
+        return None
+    earlier = [each.case for each in outcomes[: outcomes.index(failure)] if not each.case.invalid]
+    result = Comparison(failure.case, failure.result, port.precision)
+    for case in reversed(earlier):
+        if case.size == failure.case.size and result.matches(case.expected):
+            return f"{STATEFUL}. Its result is the answer to {case.id}, asked before it"
+    if earlier:
+        _as_first_request(port, earlier[-1])
+        if _same(port, failure, run_case(port, failure.case)):
+            return f"{STATEFUL}. It fails again when it follows {earlier[-1].id}"
     return f"{STATEFUL}. A rare race between threads would look the same"
 
 
 def layout_clue(port: Port, failures: Sequence[Outcome]) -> str | None:
     """Blame the layout if every failure has an unusual one, and the same values pass without."""
     layouts = dict.fromkeys(each.case.layout or "" for each in failures)
-    if "" in layouts or put(port, replace(failures[0].case, layout=None)).failed:
+    if "" in layouts or run_case(port, replace(failures[0].case, layout=None)).failed:
         return None
     return (
         "the same values pass in a plain array, and fail in one that is "
@@ -60,42 +72,79 @@ def layout_clue(port: Port, failures: Sequence[Outcome]) -> str | None:
     )
 
 
+def shrink_on_port(port: Port, failure: Outcome, seconds: float) -> Shrunk:
+    """Shrink a failure for about so many seconds, even if the port hangs on a candidate."""
+    timeout, end = port.timeout, time.monotonic() + seconds
+
+    def attempt(case: Case) -> Outcome:
+        port.timeout = min(timeout, max(end - time.monotonic(), 0) + 0.5)
+        try:
+            return run_case(port, case)
+        finally:
+            port.timeout = timeout
+
+    return shrink(
+        failure, attempt, precision=port.precision, most_calls=MOST_CALLS, seconds=seconds
+    )
+
+
 def first_failing_stage(port: Port, case: Case) -> Outcome | None:
-    """Ask for each step within a case, with the right input to that step."""
-    stages = (each for each in _stages(case, port.precision) if each.operation in port.operations)
-    outcomes = (put(port, each) for each in stages if each.fair(port.precision))
+    """Run each stage within a case on the right input to that stage, until one fails."""
+    offered = (e for e in _stage_cases(case, port.precision) if e.operation in port.operations)
+    outcomes = (run_case(port, each) for each in offered if each.fair(port.precision))
     return next((outcome for outcome in outcomes if outcome.failed), None)
 
 
-def _stages(case: Case, precision: str) -> Iterator[Case]:
-    given = case.settings
+def _stage_cases(case: Case, precision: str) -> Iterator[Case]:
+    """Yield cases for a case's stages, each after those for its own stages."""
+    for stage in STAGES.get(case.operation, ()):
+        options = {name: v for name, v in case.arguments.items() if name in DEFAULTS[stage]}
+        for arrays in _stage_inputs(stage, case.arguments, precision):
+            inputs = arrays | options
+            inner = Case(stage, "stage", inputs, partial(modelled, stage, inputs))
+            yield from _stage_cases(inner, precision)
+            yield inner
 
-    def step(operation: str, *options: str, **inputs: Any) -> Case:
-        inputs |= {name: given[name] for name in options}
-        return Case(operation, "stage", inputs, partial(modelled, operation, inputs))
 
+def _stage_inputs(stage: str, given: Inputs, precision: str) -> list[Inputs]:
+    """Return some of what a stage receives when the operation above it is ``given`` its inputs."""
     image = np.asarray(given.get("image", []))
-    if case.operation == "gf_operator":
-        total = 0
-        for pixel in image[:3, :3].ravel().tolist():
-            yield (addition := step("gf_add", a=total, b=pixel))
-            total = addition.expected
-    elif case.operation == "gf_features":
-        yield (operated := step("gf_operator", image=image))
-        yield (counts := step("histogram", image=operated.expected))
-        yield step("normalized_cumulative", counts=counts.expected)
-    elif case.operation == "wavedec2":
-        for line in (image[:, 0], image[0]):
-            yield step("dwt", "wavelet", "mode", signal=line)
-    elif case.operation == "pbe_features":
-        whole = step("wavedec2", "wavelet", "level", image=image, mode="periodization")
-        yield from _stages(whole, precision)
-        yield whole
-        bands = [band.astype(precision).astype(float) for band in all_bands(whole.expected)]
-        yield from (chosen := [step("select_coefficients", "percent", band=b) for b in bands])
-        for band, each in zip(bands, chosen, strict=True):
-            for row, col in each.expected[:8].tolist():
-                yield step("patch_energy", "patch", "energy", band=band, row=row, col=col)
-    elif case.operation == "knn_classify":
-        for sample in given["train"][:20]:
-            yield step("euclidean_distance", a=sample, b=given["query"])
+    match stage:
+        case "gf_add":
+            pixels = image[:3, :3].ravel().tolist()
+            totals = accumulate(pixels, xor, initial=0)
+            return [{"a": a, "b": b} for a, b in zip(totals, pixels, strict=False)]
+        case "histogram":
+            return [{"image": RIGHT.gf_operator(image)}]
+        case "normalized_cumulative":
+            return [{"counts": RIGHT.histogram(RIGHT.gf_operator(image))}]
+        case "dwt":
+            return [{"signal": image[:, 0]}, {"signal": image[0]}]
+        case "idwt":
+            coarsest, (_, cv, _), *_ = given["coefficients"]
+            return [
+                {"approximation": np.array(coarsest[0][: len(cv[0])]), "detail": np.array(cv[0])}
+            ]
+        case "select_coefficients" | "patch_energy":
+            exact = RIGHT.bands(image, given["wavelet"], given["level"])
+            bands = [band.astype(precision).astype(float) for band in exact]
+            if stage == "select_coefficients":
+                return [{"band": band} for band in bands]
+            strongest = ((b, *at) for b in bands for at in RIGHT.select_coefficients(b)[:8])
+            return [{"band": band, "row": row, "col": col} for band, row, col in strongest]
+        case "euclidean_distance":
+            return [{"a": sample, "b": given["query"]} for sample in given["train"][:20]]
+    return [{"image": image}]
+
+
+def _as_first_request(port: Port, case: Case) -> Outcome:
+    port.restart()
+    return run_case(port, case)
+
+
+def _same(port: Port, first: Outcome, second: Outcome) -> bool:
+    """Tell whether two tries of one case ended in the same way."""
+    if first.status != second.status or first.status != Status.WRONG:
+        return first.status == second.status
+    comparison = Comparison(first.case, first.result, port.precision)
+    return comparison.got is None or comparison.matches(second.result)

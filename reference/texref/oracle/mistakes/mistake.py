@@ -1,4 +1,4 @@
-"""What a mistake is: some words, and the model with a step replaced."""
+"""A catalogued mistake is the oracle's model with one step replaced, and words to explain it."""
 
 import inspect
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Our side of the port protocol."""
+"""Start a port and talk to it. This is the oracle's side of spec/guides/protocol.md."""
 
 import base64
 import json
@@ -124,7 +124,7 @@ class Port:
             self.notes["unknown"] = f"these operations are unknown: {', '.join(unknown)}"
 
     def _await(self, process: Process, key: str, seconds: float) -> Reply:
-        """Skip stray lines until an object with the key comes."""
+        """Return the next JSON object that has ``key``, and skip the stray lines before it."""
         deadline, stray = time.monotonic() + seconds, 0
         while (line := process.receive(deadline)) is not None:
             try:
@@ -160,7 +160,7 @@ class Port:
 
 
 def pack(value: Any) -> Any:
-    """Stand in for what JSON cannot hold."""
+    """Write an array for JSON as its bytes, which is far quicker than as digits."""
     if not isinstance(value, np.ndarray):
         return repr(value)
     content = base64.b64encode(value.tobytes()).decode()

@@ -27,7 +27,7 @@ if sys.platform == "win32":
     CREATE_SUSPENDED, EXTENDED_LIMITS, KILL_ON_JOB_CLOSE = 4, 9, 0x2000
 
     class ProcessTree:
-        """A job object, which Windows kills when its handle is closed, by us or by our death."""
+        """A program in a job object, which Windows kills when we close its handle or die."""
 
         def __init__(self, command: Sequence[str], **popen: Any) -> None:
             flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -44,14 +44,14 @@ if sys.platform == "win32":
             ctypes.WinDLL("ntdll").NtResumeProcess(process)
 
         def kill(self) -> None:
-            """Kill them all, and wait only briefly."""
+            """Kill the program and all its children."""
             _kernel.CloseHandle(self._job)
             _reap(self.child)
 
 else:
 
     class ProcessTree:
-        """A process group, and a watchdog that kills it if our end of a pipe closes."""
+        """A program in its own process group, which a watchdog kills if we die."""
 
         def __init__(self, command: Sequence[str], **popen: Any) -> None:
             self.child = _start(command, start_new_session=True, **popen)
@@ -64,7 +64,7 @@ else:
             )
 
         def kill(self) -> None:
-            """Kill them all, and wait only briefly."""
+            """Kill the program and all its children."""
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.child.pid, signal.SIGKILL)
             _reap(self._watchdog)
@@ -131,7 +131,7 @@ class Process:
                     continue
                 line = b""  # It has died, but a child of its own holds the pipe open.
             if not line:
-                raise PortError(self._epitaph())
+                raise PortError(self._how_it_ended())
             if len(line) >= self.longest_line:
                 raise PortError(f"it flooded its output with a line of {len(line) >> 20} MiB")
             return line.decode(errors="replace").strip()
@@ -152,14 +152,14 @@ class Process:
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
 
-    def _epitaph(self) -> str:
+    def _how_it_ended(self) -> str:
         self.stop(grace=1.0)
         status = self._child.returncode or 0
         how = f"exited with status {status}"
         if status < 0:
             how = f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        last_words = bytes(self._errors).decode(errors="replace").strip().splitlines()[-8:]
-        return "\n".join([f"it {how} without a reply", *last_words])
+        last_lines = bytes(self._errors).decode(errors="replace").strip().splitlines()[-8:]
+        return "\n".join([f"it {how} without a reply", *last_lines])
 
     @staticmethod
     def _pump(job: Callable[[IO[bytes]], None], stream: IO[bytes]) -> None:
@@ -181,7 +181,7 @@ class Process:
                     break
 
     def _read_line(self, stream: IO[bytes]) -> bytes:
-        """Read in pieces, since the limit may rise while we wait."""
+        """Read a line in pieces, since ``longest_line`` may rise while we wait."""
         pieces = [stream.readline(PIECE)]
         while len(pieces[-1]) == PIECE and len(pieces) * PIECE < self.longest_line:
             if pieces[-1].endswith(b"\n"):

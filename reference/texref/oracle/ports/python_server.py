@@ -21,13 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from texref.oracle.model import Array
-from texref.oracle.operations import (
-    OPERATIONS,
-    PROTOCOL_VERSION,
-    SPEC_VERSION,
-    Inputs,
-    call,
-)
+from texref.oracle.operations import OPERATIONS, PROTOCOL_VERSION, SPEC_VERSION, Inputs, call
 from texref.oracle.ports import pack, unpack
 from texref.oracle.values import arrays_in, as_json
 
@@ -40,7 +34,7 @@ class Timed(NamedTuple):
 
 
 class Watched:
-    """One operation of a port. What is unwise but not wrong goes into ``notes``."""
+    """Calls one function of a port, and adds to ``notes`` if it changes arrays that it shares."""
 
     def __init__(self, function: Callable[..., Any], operation: str, notes: list[str]) -> None:
         self.function, self.operation, self.notes = function, operation, notes
@@ -51,7 +45,7 @@ class Watched:
         return call(self._run if "layout" in inputs else self._refill, self.operation, inputs)
 
     def _refill(self, *arguments: Any, **options: Any) -> Timed:
-        """Pass the last call's arrays with new contents, as a loop over video frames does."""
+        """Call with the last call's arrays and new contents, as a loop over video frames does."""
         for n, new in enumerate(arguments):
             old = self.frames.pop(n, None)
             if isinstance(new, np.ndarray):
@@ -136,12 +130,6 @@ def load_module(name: str) -> ModuleType:
     return module
 
 
-def functions_of(module: ModuleType) -> dict[str, Callable[..., Any]]:
-    """Find the operations that a module defines."""
-    found = {name: getattr(module, name, None) for name in OPERATIONS}
-    return {name: each for name, each in found.items() if callable(each)}
-
-
 def _port_line(file: str, line: int) -> str | None:
     path = Path(file)
     if path.is_file() and not any(map(path.is_relative_to, LIBRARIES)):
@@ -194,10 +182,8 @@ def _attempt(answer: Answer, inputs: Inputs, packed: bool) -> dict[str, Any]:
 
 def _load_port(name: str, notes: list[str]) -> tuple[dict[str, Answer], str]:
     module = load_module(name)
-    answers: dict[str, Answer] = {
-        operation: Watched(function, operation, notes)
-        for operation, function in functions_of(module).items()
-    }
+    offered = [each for each in OPERATIONS if callable(getattr(module, each, None))]
+    answers: dict[str, Answer] = {n: Watched(getattr(module, n), n, notes) for n in offered}
     return answers, getattr(module, "PRECISION", "float64")
 
 

@@ -1,48 +1,54 @@
-"""Put a diagnosis into titled lines."""
+"""Describe one diagnosed failure, in lines that each have a title."""
 
 import json
 import textwrap
 from typing import Any
 
+import numpy as np
+
+from texref.oracle.comparison import Comparison
 from texref.oracle.diagnosis import Diagnosis
+from texref.oracle.diagnosis.places import observe
 from texref.oracle.mistakes import Mistake
 from texref.oracle.operations import LAYOUTS, PARAMETERS
-from texref.oracle.outcomes import Status
+from texref.oracle.outcomes import Outcome, Status
 from texref.oracle.suite.case import Case
-from texref.oracle.values import arrays_in, as_json, flat, shape, sides
+from texref.oracle.values import as_json, flat, format_shape, shape
 from texref.text import printable, some_of
 
-
-def format_inputs(case: Case, longest: int = 300) -> str:
-    """Write a case's arguments as in a call, with long arrays cut short."""
-    names = [name for name in PARAMETERS[case.operation] if name in case.inputs]
-    return ", ".join(f"{name}={_show(case.inputs[name], longest)}" for name in names)
+Lines = list[tuple[str, str]]
+MOST_PLACES = 8  # A long array with no more values than this beside its zeros is told by them.
 
 
-def fields(diagnosis: Diagnosis) -> list[tuple[str, str]]:
+def diagnosis_lines(found: Diagnosis) -> Lines:
     """Return the titled lines of a diagnosis."""
-    smallest, stage, mistake = diagnosis.smallest, diagnosis.stage, diagnosis.mistake
+    smallest, stage, shrunk, mistake = found.smallest, found.stage, found.shrunk, found.mistake
     lines = [("case", smallest.case.id), ("input", format_inputs(smallest.case))]
     if smallest.case.layout:
         lines.append(("layout", LAYOUTS[smallest.case.layout]))
-    lines.append(("difference" if smallest.status == Status.WRONG else "error", smallest.message))
-    if diagnosis.extent:
-        lines.append(("observed", diagnosis.extent))
+    lines += _outcome_lines(smallest, found.precision)
     if stage:
-        lines.append(("stage", f"{stage.case.operation} is the first to differ: {stage.message}"))
-        lines.append(("its input", format_inputs(stage.case)))
-    elif diagnosis.earliest != smallest.case.operation:
-        lines.append(("stage", f"{diagnosis.earliest}, to judge by the mistake"))
-    lines.append(("clause", ", ".join(diagnosis.clauses)))
+        lines.append(("stage", f"{stage.case.operation} is the first to fail, on a part of that"))
+    elif found.earliest != smallest.case.operation:
+        lines.append(("stage", f"{found.earliest}, to judge by the mistake"))
+    if shrunk and shrunk.outcome is not smallest:
+        case = shrunk.outcome.case
+        lines.append(("shrunk to", f"{case.operation}({format_inputs(case)})"))
+        lines += _outcome_lines(shrunk.outcome, found.precision)
+    if shrunk and shrunk.edge:
+        lines.append(("edge", shrunk.edge))
+    lines.append(("clause", ", ".join(found.clauses)))
     if mistake:
         lines.append(("reading" if mistake.reading else "mistake", advice(mistake)))
-    lines += [("clue", clue) for clue in diagnosis.clues]
-    lines += [("built for", purpose) for purpose in diagnosis.purposes]
-    return lines + [("also fail", some_of(diagnosis.others, 6))] * bool(diagnosis.others)
+    lines += [("clue", clue) for clue in found.clues]
+    lines += [("built for", purpose) for purpose in found.purposes]
+    if found.others and not mistake:
+        lines.append(("also fail", some_of(found.others, 4)))
+    return lines
 
 
-def format_lines(lines: list[tuple[str, str]]) -> str:
-    """Indent titled lines. A command stays on one line, to be copied."""
+def format_lines(lines: Lines) -> str:
+    """Indent and wrap titled lines. A command stays on one line, to be copied."""
     result = []
     for title, text in lines:
         parts = [printable(part) for part in text.split("\n")]
@@ -54,15 +60,51 @@ def format_lines(lines: list[tuple[str, str]]) -> str:
     return "\n".join(result)
 
 
+def format_inputs(case: Case, longest: int = 300) -> str:
+    """Write a case's arguments as in a call. An array of over ``longest`` characters is cut."""
+    names = [name for name in PARAMETERS[case.operation] if name in case.inputs]
+    return ", ".join(f"{name}={_format_value(case.inputs[name], longest)}" for name in names)
+
+
 def advice(mistake: Mistake) -> str:
-    """Name a mistake, and say what to do."""
-    fair = f" The paper allows this, but clause {mistake.clause} chose otherwise." * mistake.reading
-    return f"{mistake.name}: {mistake.symptom}.{fair} {mistake.advice}"
+    """Name a mistake, and say what to do about it."""
+    text = f"{mistake.name}: {mistake.symptom}."
+    if mistake.reading:
+        text += f" The paper allows this, but clause {mistake.clause} chose otherwise."
+    return f"{text} {mistake.advice}"
 
 
-def _show(value: Any, longest: int) -> str:
-    if sum(array.size for array in arrays_in(value)) > longest:
-        text = "[" * len(shape(value)) + json.dumps(flat(value)[:30].tolist())[1:]
-    elif len(text := json.dumps(as_json(value))) <= longest:
+def observation(outcome: Outcome, precision: str) -> str | None:
+    """Say how many values of a wrong result differ, and where."""
+    if outcome.status != Status.WRONG or outcome.case.invalid:
+        return None
+    return observe(Comparison(outcome.case, outcome.result, precision))
+
+
+def _outcome_lines(outcome: Outcome, precision: str) -> Lines:
+    lines = [("difference" if outcome.status == Status.WRONG else "error", outcome.message)]
+    if observed := observation(outcome, precision):
+        lines.append(("observed", observed))
+    return lines
+
+
+def _format_value(value: Any, longest: int) -> str:
+    if not (lengths := shape(value)):
+        return json.dumps(as_json(value))
+    values = flat(value)
+    places = np.flatnonzero(values)
+    is_sparse = len(places) <= MOST_PLACES and np.prod(lengths) == values.size
+    room = longest // 3 if is_sparse else longest  # Rows of zeros are hard to count.
+    if values.size <= room and len(text := json.dumps(as_json(value))) <= room:
         return text
-    return f"{text[:60].rpartition(',')[0]}, ... ({sides(shape(value))} in all)"
+    if is_sparse:
+        indices = np.transpose(np.unravel_index(places, lengths)).tolist()
+        others = [f"{_number(values[n])} at {at}" for n, at in zip(places, indices, strict=True)]
+        zeros = f"{format_shape(lengths)} zeros"
+        return f"({zeros}, but {', '.join(others)})" if others else f"({zeros})"
+    start = "[" * len(lengths) + ", ".join(map(_number, values[:30]))
+    return f"{start[:60].rpartition(',')[0]}, ... ({format_shape(lengths)} in all)"
+
+
+def _number(value: Any) -> str:
+    return repr(float(value)).removesuffix(".0")

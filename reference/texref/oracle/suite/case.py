@@ -7,7 +7,7 @@ from typing import Any
 
 from texref.oracle.operations import CLAUSES, DEFAULTS, Inputs, call, required
 from texref.oracle.suite.reference import live_answer
-from texref.oracle.suite.tolerances import UNITS, Bounds, energy_bounds, fits, tolerance
+from texref.oracle.suite.tolerances import UNITS, Bounds, feature_bounds, fits, tolerance
 from texref.oracle.values import arrays_in, as_json, flat, numbers, shape
 
 
@@ -27,7 +27,8 @@ class Case:
     purpose: str = "a random input"
     published: dict[str, float] | None = field(default=None, repr=False)
     layout: str | None = None
-    _known: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)
+    _tolerances: dict[str, float | None] = field(default_factory=dict, init=False, repr=False)
+    _bounds: dict[str, Bounds] = field(default_factory=dict, init=False, repr=False)
 
     def __str__(self) -> str:
         return self.id
@@ -39,12 +40,12 @@ class Case:
 
     @property
     def invalid(self) -> bool:
-        """Whether the right answer is to refuse."""
+        """Whether the input is one that a port should refuse."""
         return self.answer is None
 
     @cached_property
     def expected(self) -> Any:
-        """The right result."""
+        """The right result, which is worked out when it is first needed."""
         return self.answer() if callable(self.answer) else self.answer
 
     @property
@@ -57,13 +58,13 @@ class Case:
         return CLAUSES[self.operation]
 
     @property
-    def settings(self) -> Inputs:
+    def arguments(self) -> Inputs:
         """The inputs, with every option that was left out at its default."""
         return DEFAULTS[self.operation] | self.inputs
 
     @property
     def request(self) -> Inputs:
-        """The inputs, with their layout."""
+        """The inputs as a port is sent them, which is with their layout if they have one."""
         return self.inputs | {"layout": self.layout} if self.layout else self.inputs
 
     @cached_property
@@ -96,24 +97,18 @@ class Case:
             return self.published.get(precision)
         if self.invalid:
             return 0.0
-        if ("tolerance", precision) not in self._known:
+        if precision not in self._tolerances:
             found = tolerance(self.operation, self.inputs, self.expected, precision)
-            # Two digits keep the files short, and the same on every processor.
-            self._known["tolerance", precision] = found and float(f"{found:.1e}")
-        known: float | None = self._known["tolerance", precision]
-        return known
+            self._tolerances[precision] = found
+        return self._tolerances[precision]
 
     def bounds(self, precision: str) -> Bounds | None:
-        """Return the range of each feature, if that is how the case is judged."""
-        if self.operation != "pbe_features":
+        """Return the range of each feature, for ``pbe_features`` with no published tolerance."""
+        if self.operation != "pbe_features" or precision in (self.published or ()):
             return None
-        if not self.arrays and self.tolerance(precision) is not None:
-            return None
-        if ("bounds", precision) not in self._known:
-            found = energy_bounds(self.settings, flat(self.expected), precision)
-            self._known["bounds", precision] = found
-        known: Bounds = self._known["bounds", precision]
-        return known
+        if precision not in self._bounds:
+            self._bounds[precision] = feature_bounds(self.arguments, flat(self.expected), precision)
+        return self._bounds[precision]
 
     def fair(self, precision: str) -> bool:
         """Tell whether every correct port of this precision passes."""

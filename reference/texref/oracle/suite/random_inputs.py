@@ -1,4 +1,4 @@
-"""Make inputs: fixed noise for the vectors, and random ones for the search and the lab."""
+"""Make inputs: fixed noise for the vectors, and random ones for --fuzz, Hypothesis and the lab."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -24,12 +24,12 @@ def noise(rows: int, cols: int, low: int = 0, high: int = 255, seed: int = 0) ->
 
 
 def sixteenths(matrix: list[list[int]]) -> list[list[float]]:
-    """Make fractions that float32 holds exactly."""
+    """Divide a matrix by 16, which gives fractions that float32 holds exactly."""
     return [[value / 16 for value in row] for row in matrix]
 
 
 class RandomInputs:
-    """Draws valid inputs. ``large`` lets sizes go up to the ``EDGES``."""
+    """Draws valid inputs for any operation. ``large`` lets sizes go up to the ``EDGES``."""
 
     def __init__(self, draw: Draw, large: bool = True) -> None:
         self.draw, self.large = draw, large

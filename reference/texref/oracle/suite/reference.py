@@ -8,7 +8,7 @@ import numpy as np
 
 from texref.oracle.model import RIGHT
 from texref.oracle.operations import OPERATIONS, Inputs, call
-from texref.oracle.published import changed, published
+from texref.oracle.published import read_vectors, reference_changed
 from texref.oracle.suite.tolerances import tolerance
 from texref.oracle.values import as_json, numbers, shape
 
@@ -30,29 +30,29 @@ def check_model(operation: str) -> None:
 
 
 def live_answer(operation: str, inputs: Inputs) -> Any:
-    """Return the reference's result. An edit that the vectors miss shows against the model."""
+    """Return the reference's result, once it has passed the vectors and agrees with the model."""
     check_reference(operation)
     answer = as_json(call(OPERATIONS[operation], operation, inputs))
     modelled = as_json(call(getattr(RIGHT, operation), operation, inputs))
     if answer != modelled:
         allowed = tolerance(operation, inputs, modelled, "float64")
         if allowed is not None and not _agree(answer, modelled, allowed):
-            raise changed(f"its {operation} differs from the oracle's own")
+            raise reference_changed(f"its {operation} differs from the oracle's own")
     return modelled
 
 
 @cache
 def _check(operation: str, function: Callable[..., Any]) -> None:
-    for case in published(operation)["cases"]:
+    for case in read_vectors(operation)["cases"]:
         if "expected" in case and len(numbers(list(case["input"].values()))) <= LARGEST_CHECKED:
             what = f"its {operation} fails the published vector {case['id']}"
             try:
                 answer = as_json(call(function, operation, case["input"]))
                 right = _agree(answer, case["expected"], case["tolerance"]["float64"])
             except Exception as error:
-                raise changed(f"{what} with {error!r}") from error
+                raise reference_changed(f"{what} with {error!r}") from error
             if not right:
-                raise changed(what)
+                raise reference_changed(what)
 
 
 def _agree(answer: Any, expected: Any, allowed: float) -> bool:

@@ -16,33 +16,46 @@ UNITS = {"float64": 2.0**-44, "float32": 2.0**-24}
 MARGIN = 4  # For the reference's own rounding, and for lifting, transforms and running sums.
 
 
-def tolerance(operation: str, inputs: Inputs, expected: Any, precision: str) -> float | None:
-    """Return the allowed absolute error, or None if rounding could fail a correct port."""
-    given, unit = DEFAULTS[operation] | inputs, MARGIN * UNITS[precision]
+def tolerance(
+    operation: str, inputs: Inputs, expected: Any, precision: str, published: bool = False
+) -> float | None:
+    """Return the allowed absolute error, or None if rounding could fail a correct port.
+
+    The ``published`` vectors allow a summed-area table in either precision.
+    """
     if not fits(inputs, precision):
         return None
+    given, unit = DEFAULTS[operation] | inputs, MARGIN * UNITS[precision]
+    found = _allowed_error(operation, given, expected, unit, published or precision == "float64")
+    return found and float(f"{found:.1e}")  # Two digits are the same on every processor.
+
+
+def _allowed_error(
+    operation: str, given: Inputs, expected: Any, unit: float, summed_area: bool
+) -> float | None:
     match operation:
         case "normalized_cumulative" | "gf_features":
             return float(256 * unit * max(expected))
         case "dwt":
-            return filtering(given, given["signal"], 1, unit)
+            return _transform_error(given, given["signal"], 1, unit)
         case "idwt":
-            return filtering(given, [given["approximation"], given["detail"]], 1, 2 * unit)
+            return _transform_error(given, [given["approximation"], given["detail"]], 1, 2 * unit)
         case "wavedec2":
-            return filtering(given, given["image"], 2 * given["level"], unit)
+            return _transform_error(given, given["image"], 2 * given["level"], unit)
         case "waverec2":
             passes = 2 * (len(given["coefficients"]) - 1)
-            return filtering(given, given["coefficients"], passes, 2 * unit)
+            return _transform_error(given, given["coefficients"], passes, 2 * unit)
         case "select_coefficients":
             band = np.abs(np.array(given["band"], float))
             halves = band * KEY_SCALE * 2  # A few whole half steps make a key with no rounding.
             error = np.where((halves % 1 == 0) & (halves < 2**20), 0, unit * band)
-            safe = selection_is_safe(band, error, given["percent"], True, supplied=True)
+            safe = _selection_is_safe(band, error, given["percent"], True, supplied=True)
             return 0.0 if safe else None
         case "patch_energy":
-            return in_energy(np.array(given["band"], float), 0.0, given["energy"], expected, unit)
+            band = np.array(given["band"], float)
+            return float(_energy_error(band, 0.0, given, expected, unit, summed_area))
         case "pbe_features":
-            return _pipeline(given, min(expected), unit)
+            return _features_error(given, min(expected), unit)
         case "euclidean_distance":
             return float((len(given["a"]) + 2) * unit * expected)
         case "knn_classify":
@@ -65,38 +78,52 @@ def largest(values: Any) -> float:
     return float(np.abs(flat(values)).max(initial=0))
 
 
-def filtering(given: Inputs, values: Any, passes: int, unit: float) -> float:
-    """Each pass adds L products, and may enlarge the values and their errors by Σ |tap|."""
+def _transform_error(given: Inputs, values: Any, passes: int, unit: float) -> float:
+    """Bound a transform's error. Each pass adds L products, and enlarges errors by Σ |tap|."""
     taps, _ = RIGHT.filters(given["wavelet"])
     gain = math.prod([math.fsum(np.abs(taps))] * passes)
     return float(passes * (len(taps) + 2) * unit * gain * largest(values))
 
 
-def in_energy(band: Array, error: float, energy: str, least: float, unit: float) -> float:
-    """Allow for a sum over the whole band, as a table of running sums would take."""
+def _energy_error(
+    band: Array, error: float, given: Inputs, energies: Any, unit: float, summed_area: bool
+) -> Any:
+    """Bound the error of some ``energies`` of a band whose coefficients err by ``error``.
+
+    A patch may be added up directly, or from running sums along rows and columns. With
+    ``summed_area`` it may also come from a table of sums over the whole band.
+    """
+    terms = band.size
+    if not summed_area:
+        in_patch = math.prod(min(given["patch"], side) for side in band.shape)
+        terms = min(terms, sum(band.shape) + in_patch)
     most = largest(band) + error
-    if energy == "absolute":
-        return error + (band.size + 2) * unit * most
-    in_square = (band.size + 2) * unit * most * most
-    if energy == "squared":
+    if given["energy"] == "absolute":
+        return error + (terms + 2) * unit * most
+    in_square = (terms + 2) * unit * most * most
+    if given["energy"] == "squared" or not in_square:
         return 2 * most * error + in_square
-    return error + min(math.sqrt(in_square), in_square / least if least else math.inf)
+    return error + in_square / np.maximum(energies, math.sqrt(in_square))
 
 
-def _pipeline(given: Inputs, least: float, unit: float) -> float | None:
-    error = filtering(given, given["image"], 2 * given["level"], unit)
+def _features_error(given: Inputs, least: float, unit: float) -> float | None:
+    """Return one tolerance for all the features, as a published vector has."""
+    error = _transform_error(given, given["image"], 2 * given["level"], unit)
     bands = RIGHT.bands(given["image"], given["wavelet"], given["level"])
     ranked = given["pooling"] == "ranked"
-    if not all(selection_is_safe(np.abs(b), error, given["percent"], ranked) for b in bands):
+    if not all(_selection_is_safe(np.abs(b), error, given["percent"], ranked) for b in bands):
         return None
     least = 0.0 if given["pooling"] == "mean" else least  # A mean hides its smallest energy.
-    return max(in_energy(band, error, given["energy"], least, unit) for band in bands)
+    return max(float(_energy_error(band, error, given, least, unit, True)) for band in bands)
 
 
-def selection_is_safe(
+def _selection_is_safe(
     magnitudes: Array, error: float | Array, percent: int, ranked: bool, supplied: bool = False
 ) -> bool:
-    """Tell whether the selection holds when each magnitude moves by its error."""
+    """Tell whether the selection holds when each magnitude moves by its error.
+
+    Equal magnitudes that are ``supplied``, and not computed, stay equal in any port.
+    """
     keys, low, high = (
         RIGHT.keys(np.maximum(magnitudes + shift, 0)).ravel() for shift in (0.0, -error, error)
     )
@@ -108,6 +135,7 @@ def selection_is_safe(
 
 
 def _neighbours_are_safe(given: Inputs, unit: float) -> bool:
+    """Tell whether the k nearest keep their order when each distance moves by its error."""
     differences = np.array(given["train"], float) - np.array(given["query"], float)
     squares = (differences * differences).sum(axis=1)
     error = (differences.shape[1] + 2) * unit * squares
@@ -138,27 +166,28 @@ class Bounds(NamedTuple):
     allowed: Array | float
 
 
-def energy_bounds(given: Inputs, expected: Array, precision: str, any_ties: bool = False) -> Bounds:
-    """Bound each feature. With ``any_ties``, even exact ties may break either way."""
+def feature_bounds(given: Inputs, expected: Array, precision: str) -> Bounds:
+    """Return the range of right answers to ``pbe_features``, whatever rounding selects."""
     unit, pooling = MARGIN * UNITS[precision], given["pooling"]
-    error = filtering(given, given["image"], 2 * given["level"], unit)
+    error = _transform_error(given, given["image"], 2 * given["level"], unit)
     found, start = [], 0
     for band in RIGHT.bands(given["image"], given["wavelet"], given["level"]):
-        count = 1 if pooling == "mean" else RIGHT.count(band.size, given["percent"])
+        selected = RIGHT.count(band.size, given["percent"])
+        count = 1 if pooling == "mean" else selected
         low = high = expected[start : start + count]
         start += count
-        if any_ties or not selection_is_safe(
-            np.abs(band), error, given["percent"], pooling == "ranked"
-        ):
+        if not _selection_is_safe(np.abs(band), error, given["percent"], pooling == "ranked"):
             low, high = _band_bounds(band, given, 2 * error + 1 / KEY_SCALE)
-        least = 0.0 if pooling == "mean" else low.min()
-        allowed = in_energy(band, error, given["energy"], least, unit)
-        found.append((low, high, np.full(count, allowed)))
+        least = 0.0 if pooling == "mean" else low  # A mean hides its smallest energy.
+        allowed = _energy_error(band, error, given, least, unit, precision == "float64")
+        if pooling == "mean":
+            allowed = allowed + selected * unit * high
+        found.append((low, high, np.broadcast_to(allowed, count)))
     return Bounds(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
 def _band_bounds(band: Array, given: Inputs, gap: float) -> tuple[Array, Array]:
-    """Two coefficients may change places if their magnitudes are within ``gap``."""
+    """Return a band's least and greatest features, if magnitudes within ``gap`` may swap ranks."""
     count = RIGHT.count(band.size, given["percent"])
     order = np.argsort(-np.abs(band), axis=None)
     rising = -np.abs(band).ravel()[order]

@@ -1,4 +1,4 @@
-"""Cases of real size for chapter 6.
+"""Inputs of real size for chapter 6, from a function named after each operation.
 
 A label says little, so most votes are rigged: losing any one neighbour changes the winner.
 """
@@ -10,11 +10,19 @@ from itertools import product
 import numpy as np
 
 from texref.oracle.model import RIGHT, Array
-from texref.oracle.suite import plan as why
-from texref.oracle.suite.pictures import doubles, photo, reals, static, touched, whole
-from texref.oracle.suite.plan import Plan, plan
+from texref.oracle.suite.large_inputs import (
+    NamedInput,
+    Why,
+    doubles,
+    named,
+    photo,
+    reals,
+    shorts,
+    touched,
+    uniform,
+)
 
-BYTES = "long vectors of bytes, whose sum of squares overflows a narrow integer"
+BYTES = "bytes whose differences, squares or sum overflow a narrow integer"
 OFFSET = "close vectors far from zero, whose gap float32 or |a|^2 + |b|^2 - 2ab loses"
 
 
@@ -28,23 +36,23 @@ def _features(operation: str, side: int) -> Array:
     return rows.astype(np.float32).astype(float)
 
 
-def euclidean_distance() -> Iterator[Plan]:
-    def pair(kind: str, purpose: str, both: Array) -> Plan:
-        return plan(kind, purpose, a=both[0], b=both[1])
+def euclidean_distance() -> Iterator[NamedInput]:
+    def pair(kind: str, purpose: str, both: Array) -> NamedInput:
+        return named(kind, purpose, a=both[0], b=both[1])
 
-    yield pair("gf", why.PAPERS, _features("gf_features", 64))
-    yield pair("pbe", why.PAPERS, _features("pbe_features", 128))
+    yield pair("gf", Why.PAPERS, _features("gf_features", 64))
+    yield pair("pbe", Why.PAPERS, _features("pbe_features", 128))
     for length in range(1, 71):
-        yield pair("length", why.WIDTHS, reals(2, length))
+        yield pair("length", Why.WIDTHS, reals(2, length))
     for length in (96, 160, 192, 320, 960, 1920, 12_288):
-        yield pair("noise", why.LANES, reals(2, length))
+        yield pair("noise", Why.LANES, reals(2, length))
     for length in (128, 512, 1024, 4096, 65_536):
-        yield pair("noise", why.POWERS, reals(2, length))
+        yield pair("noise", Why.POWERS, reals(2, length))
     for length in (1031, 10_007, 70_001, 300_007):
-        yield pair("noise", why.ODD_FRAME, reals(2, length))
+        yield pair("noise", Why.ODD_FRAME, reals(2, length))
     for length in (40, 300, 4909, 40_000, 140_000, 1_200_000):
-        yield pair("bytes", BYTES, static(2, length) % 8 + np.array([[0], [248]], np.uint8))
-    yield pair("mixed-bytes", BYTES, static(2, 4909))
+        yield pair("bytes", BYTES, uniform(2, length) % 8 + np.array([[0], [248]], np.uint8))
+    yield pair("mixed-bytes", BYTES, uniform(2, 4909))
     for length in (40, 256, 4909):
         yield pair("near", OFFSET, reals(length) * 64 + reals(2, length) / 16)
     for place in (0, 1023, 1024, 2500, 4908):
@@ -53,17 +61,17 @@ def euclidean_distance() -> Iterator[Plan]:
         yield pair(f"differ-at-{place}", "vectors that differ in one element only", both)
     for length in (256, 4909):
         yield pair("offset", OFFSET, doubles(2, length) / 64 + 10**7)
-        yield pair("doubles", why.DOUBLES, doubles(2, length))
-        yield pair("tiny", why.DOUBLES, doubles(2, length) / 2.0**200)
-        yield pair("huge", why.DOUBLES, doubles(2, length) * 2.0**200)
-    yield pair("first", why.AGAIN, reals(2, 500))
-    yield pair("touched", why.AGAIN, touched(reals(2, 500)))
-    yield pair("layout", why.LAYOUT, reals(2, 333))
+        yield pair("doubles", Why.DOUBLES, doubles(2, length))
+        yield pair("tiny", Why.DOUBLES, doubles(2, length) / 2.0**200)
+        yield pair("huge", Why.DOUBLES, doubles(2, length) * 2.0**200)
+    yield pair("first", Why.AGAIN, reals(2, 500))
+    yield pair("touched", Why.AGAIN, touched(reals(2, 500)))
+    yield pair("layout", Why.LAYOUT, reals(2, 333))
 
 
 def _offsets(samples: int, length: int, seed: object = 0) -> Array:
     """Return sixteenths in rows that grow longer: clearly so for the first few hundred."""
-    rows = whole(samples, length, seed=seed) | 1
+    rows = shorts(samples, length, seed=seed) | 1
     norms = np.sqrt((rows * rows).sum(axis=1) / length)
     radii = 64 + np.minimum(np.arange(samples), 400)
     return np.asarray(np.rint(rows * (8 * radii / norms)[:, np.newaxis]) / 16)
@@ -71,7 +79,7 @@ def _offsets(samples: int, length: int, seed: object = 0) -> Array:
 
 def _rigged(
     kind: str, purpose: str, query: Array, rows: Array, k: int, places: Sequence[int] = ()
-) -> Iterator[Plan]:
+) -> Iterator[NamedInput]:
     """Put the nearest rows at ``places`` and shuffle the rest. Then rig two votes.
 
     In one, each sample is its own class, so the nearest wins. In the other, the last two of
@@ -79,26 +87,26 @@ def _rigged(
     """
     n = len(rows)
     rows = rows[np.argsort(RIGHT.squares(rows, query), kind="stable")]
-    shuffled = np.argsort(whole(n, seed=(kind, k)), kind="stable")
+    shuffled = np.argsort(shorts(n, seed=(kind, k)), kind="stable")
     chosen = np.array(places, np.int64) % n
     ranks = np.argsort(np.concatenate([chosen, shuffled[~np.isin(shuffled, chosen)]]))
     train = rows[ranks]
     if k < 3 or (k < 7 and train.size < 140_000):
-        labels = np.argsort(whole(n), kind="stable") % 2**16  # Their order is not the rows'.
-        yield plan(f"{kind}-own", purpose, train=train, labels=labels, query=query, k=k)
+        labels = np.argsort(shorts(n), kind="stable") % 2**16  # Their order is not the rows'.
+        yield named(f"{kind}-own", purpose, train=train, labels=labels, query=query, k=k)
     if k >= 3:
         by_rank = np.array([0, *range(2, k - 1), 1, 1, *[0] * (n - k)])
-        yield plan(kind, purpose, train=train, labels=by_rank[ranks], query=query, k=k)
+        yield named(kind, purpose, train=train, labels=by_rank[ranks], query=query, k=k)
 
 
 def _around(
     kind: str, purpose: str, samples: int, length: int, k: int, places: Sequence[int] = ()
-) -> Iterator[Plan]:
+) -> Iterator[NamedInput]:
     query = reals(length)
     return _rigged(kind, purpose, query, query + _offsets(samples, length), k, places)
 
 
-def _real_features() -> Iterator[Plan]:
+def _real_features() -> Iterator[NamedInput]:
     real = "the papers' features of real photographs, with k above 1"
     for kind, rows in (
         ("gf", _features("gf_features", 64)),
@@ -106,12 +114,12 @@ def _real_features() -> Iterator[Plan]:
     ):
         step = 1 if kind == "gf" else 3  # So that a request stays under 2 MB.
         train, labels = rows[1::step], (np.arange(len(rows)) * 3 // len(rows))[1::step]
-        yield plan(f"{kind}-photos", real, train=train, labels=labels, query=rows[0], k=1)
+        yield named(f"{kind}-photos", real, train=train, labels=labels, query=rows[0], k=1)
         for k in (3, 5):
             yield from _rigged(kind, real, rows[0], train, k)
 
 
-def _sizes() -> Iterator[Plan]:
+def _sizes() -> Iterator[NamedInput]:
     last = "the nearest samples last of all, after whole blocks or threads' shares"
     for samples in (*range(8, 26), 48, 96, 100, 128, 192, 1000, 1024, 1031, 4320, 10_007):
         yield from _around("last", last, samples, 8, 1, [-1])
@@ -121,7 +129,7 @@ def _sizes() -> Iterator[Plan]:
         [(96, 96), (480, 32), (104, 256), (14, 4909)], (1, 3, 5, 9)
     ):
         yield from _around("noise", "long vectors with k above 1", samples, length, k)
-    yield from _around("noise", why.LONG, 9, 70_001, 3)
+    yield from _around("noise", Why.LONG, 9, 70_001, 3)
     for k in (4, 8, 10, 16, 17, 32, 33, 65, 129, 300):
         yield from _around("noise", "a k too large for a fixed list of neighbours", 700, 12, k)
     deciding = "vectors that differ in one feature only, which no tail or sample may skip"
@@ -132,7 +140,7 @@ def _sizes() -> Iterator[Plan]:
         yield from _rigged(f"feature-{place}", deciding, reals(length), rows, 1, [5])
 
 
-def _orders() -> Iterator[Plan]:
+def _orders() -> Iterator[NamedInput]:
     together = "all k neighbours side by side, where each block or thread must keep k"
     seam = "neighbours on both sides of a block's edge"
     first = "the nearest sample first, so an early exit must compare with the kth, not the best"
@@ -150,7 +158,7 @@ def _orders() -> Iterator[Plan]:
     yield from _rigged("exact", match, reals(256), rows, 3, [0])
 
 
-def _near_ties() -> Iterator[Plan]:
+def _near_ties() -> Iterator[NamedInput]:
     """All samples lie on one sphere, but for a few that are nearer by what float32 can tell.
 
     So any estimate of the distances ranks the true neighbours at random.
@@ -158,56 +166,56 @@ def _near_ties() -> Iterator[Plan]:
     near = "many samples at almost one distance, where an approximate or pruned search goes wrong"
     sizes = [(130, 256), (1040, 256), (2100, 64), (4320, 256), (10_007, 16)]
     for (samples, length), k in [*product(sizes, (1, 3)), ((40, 4909), 3), ((480, 4909), 1)]:
-        rows = whole(samples, length, seed=k) | 1
-        query = whole(length) >> (4 if 150_000 < rows.size < 10**6 else 1)  # To stay under 2 MB.
+        rows = shorts(samples, length, seed=k) | 1
+        query = shorts(length) >> (4 if 150_000 < rows.size < 10**6 else 1)  # To stay under 2 MB.
         radii = 2000 * (1 + (length + 300) / 2**21 * np.minimum(np.arange(samples), k + 1))
         scales = radii / np.sqrt((rows * rows).sum(axis=1) / length)
         train = query + np.rint(rows * scales[:, np.newaxis])
         yield from _rigged("sphere", near, query / 1, train, k)
 
 
-def _precisions() -> Iterator[Plan]:
+def _precisions() -> Iterator[NamedInput]:
     close = "distances too close for float32 to tell apart"
     for (samples, length), k in product([(70, 256), (1100, 8), (6, 4909)], (1, 3)):
         query, offsets = doubles(length), _offsets(samples, length)
         yield from _rigged("offset", OFFSET, query + 10**9, query + offsets / 64 + 10**9, k)
-        yield from _rigged("tiny", why.DOUBLES, query / 2.0**90, (query + offsets) / 2.0**90, k)
-        rows = query + np.where(static(samples, length) < 128, -1.0, 1.0)
+        yield from _rigged("tiny", Why.DOUBLES, query / 2.0**90, (query + offsets) / 2.0**90, k)
+        rows = query + np.where(uniform(samples, length) < 128, -1.0, 1.0)
         rows[:, 0] = query[0] + 1 + np.arange(samples) * length / 2**27
         yield from _rigged("close", close, query, rows, k)
         rows = reals(length) * 64 + offsets / 16
         yield from _rigged("fine", OFFSET, reals(length) * 64, rows, k)
     for length in (300, 4909, 70_001):
-        rows = static(6, length) % 4 + np.array([[10], [60], [130], [200], [249], [251]])
+        rows = uniform(6, length) % 4 + np.array([[10], [60], [130], [200], [249], [251]])
         yield from _rigged(
             "bytes", BYTES, np.zeros(length, np.uint8), rows.astype(np.uint8), 1, [3]
         )
 
 
-def _ties() -> Iterator[Plan]:
+def _ties() -> Iterator[NamedInput]:
     twins = "equal samples far apart, where the earlier must win across blocks and threads"
     for (samples, length), k in product([(70, 256), (1100, 16), (5000, 4)], (1, 3, 5)):
-        query = static(length) / 1
-        train = query + (static(samples, length) % 5 + 2)
+        query = uniform(length) / 1
+        train = query + (uniform(samples, length) % 5 + 2)
         for seed, places in enumerate([range(5, samples, samples // 7), range(14, samples, 3)]):
             rows, labels = train.copy(), np.full(samples, 0)
             rows[places] = query + 1
             votes = [7, *range(2, k - 1), 1, 1][:k]
             labels[places] = (votes + [0 if k == 1 else 7] * samples)[: len(places)]
-            yield plan(f"twins-{seed}", twins, train=rows, labels=labels, query=query, k=k)
+            yield named(f"twins-{seed}", twins, train=rows, labels=labels, query=query, k=k)
     tied = "a tied vote among many samples, which goes to the class with the nearest member"
     query = reals(64)
     train = query + _offsets(400, 64)[::-1]
     for name, votes in [("high", [9, 2, 2, 9]), ("low", [2, 9, 9, 2]), ("middle", [5, 9, 2])]:
         labels = np.array([0] * (400 - len(votes)) + votes[::-1])
-        yield plan(f"vote-{name}", tied, train=train, labels=labels, query=query, k=len(votes))
+        yield named(f"vote-{name}", tied, train=train, labels=labels, query=query, k=len(votes))
     many = "labels that need more than 8 or 15 bits"
     for a, b in [(44, 300), (7, 40_000), (255, 65_535)]:
         labels = np.array([0] * 397 + [b, b, a])
-        yield plan(f"label-{b}", many, train=train, labels=labels, query=query, k=3)
+        yield named(f"label-{b}", many, train=train, labels=labels, query=query, k=3)
 
 
-def knn_classify() -> Iterator[Plan]:
+def knn_classify() -> Iterator[NamedInput]:
     yield from (*_real_features(), *_sizes(), *_orders(), *_near_ties(), *_precisions(), *_ties())
     train, labels = reals(150, 90), np.arange(150)
     moved = train.copy()
@@ -218,8 +226,8 @@ def knn_classify() -> Iterator[Plan]:
         ("new-sample", moved, labels, train[31] + 1),
         ("new-labels", moved, labels + 1, train[31] + 1),
     ]:
-        yield plan(kind, why.AGAIN, train=rows, labels=names, query=query)
-    yield from _around("layout", why.LAYOUT, 37, 19, 1)
-    yield from _around("layout", why.LAYOUT, 136, 136, 1)
+        yield named(kind, Why.AGAIN, train=rows, labels=names, query=query)
+    yield from _around("layout", Why.LAYOUT, 37, 19, 1)
+    yield from _around("layout", Why.LAYOUT, 136, 136, 1)
     far = {"train": np.arange(66_000.0, 0, -1)[:, np.newaxis], "query": np.zeros(1)}
-    yield Plan("large-66000-samples", why.LONG, far | {"labels": np.arange(66_000) // 65_999})
+    yield NamedInput("large-66000-samples", Why.LONG, far | {"labels": np.arange(66_000) // 65_999})

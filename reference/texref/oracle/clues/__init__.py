@@ -1,1 +1,0 @@
-"""Saying why a port is wrong, where no catalogued mistake explains it."""

@@ -1,0 +1,119 @@
+"""Make cases of the porter's own images, and run a port on image files, one at a time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from texref.core.checks import as_choice, as_image
+from texref.data.geometry import centre_crop
+from texref.data.images import read_image
+from texref.oracle.model import Array
+from texref.oracle.operations import DEFAULTS, Inputs, modelled
+from texref.oracle.outcomes import Outcome, Runner, Status
+from texref.oracle.ports import Port
+from texref.oracle.suite.case import Case
+from texref.oracle.suite.reference import check_model, live_answer
+from texref.text import with_bar
+
+IMAGE_OPERATIONS = ("gf_operator", "histogram", "gf_features", "wavedec2", "pbe_features")
+SOURCE = "image"  # The ``source`` of these cases.
+LARGEST_IMAGE = 2**25  # Pixels.
+BYTES_PER_PIXEL = 5.2  # In a request: three digits, a comma and a space, and a row's brackets.
+KEPT_FAILURES = 5  # Of each operation, for its diagnosis.
+
+
+class ImageCheck(NamedTuple):
+    """An outcome on a file, without its arrays. Of the ``whole`` image, ``pixels`` were checked."""
+
+    operation: str
+    file: str
+    status: Status
+    message: str
+    share: float
+    pixels: tuple[int, ...]
+    whole: tuple[int, ...]
+
+
+@dataclass
+class ImageRun:
+    """Every check, with each operation's first few failures and its largest case that passed."""
+
+    checks: list[ImageCheck] = field(default_factory=list)
+    failures: dict[str, list[Outcome]] = field(default_factory=dict)
+    largest: dict[str, Case] = field(default_factory=dict)
+
+    def add(self, outcome: Outcome, whole: tuple[int, ...]) -> None:
+        """Record the outcome on an image whose shape before cropping was ``whole``."""
+        case, result = outcome.case, (outcome.status, outcome.message, outcome.share)
+        self.checks.append(ImageCheck(case.operation, case.name, *result, case.sides, whole))
+        if outcome.failed and len(self.failures.setdefault(case.operation, [])) < KEPT_FAILURES:
+            self.failures[case.operation].append(outcome)
+        if (
+            outcome.status == Status.PASSED
+            and case.size >= self.largest.get(case.operation, case).size
+        ):
+            self.largest[case.operation] = case
+
+
+def image_case(operation: str, image: ArrayLike, **options: Any) -> Case:
+    """Make a case of your own image, for one of the operations that take one.
+
+    >>> image_case("gf_operator", [[122, 103, 92], [166, 121, 93], [213, 160, 107]]).expected
+    array([[221]], dtype=uint8)
+    """
+    defaults = DEFAULTS[as_choice(operation, "operation", IMAGE_OPERATIONS)]
+    if unknown := sorted(options.keys() - defaults.keys()):
+        raise TypeError(f"{operation} has no option {unknown[0]}")
+    pixels = as_image(image).copy()
+    level = options.get("level", 3)
+    side = 2**level if level in range(3, 17) else 8
+    # The reference refuses bad options, and an image too small for them, on a corner alone.
+    live_answer(operation, {"image": pixels[:side, :side], **options})
+    return _case(operation, "your-image", {"image": pixels, **options})
+
+
+def run_images(
+    port: Port, operations: Sequence[str], files: Sequence[Path], reading: Inputs, options: Inputs
+) -> ImageRun:
+    """Check those of the operations that take an image, each with the ``options`` that it has.
+
+    ``reading`` holds the keywords for ``read_image``.
+    """
+    run = ImageRun()
+    runners = {
+        n: Runner(port) for n in operations if n in IMAGE_OPERATIONS and n in port.operations
+    }
+    most = LARGEST_IMAGE
+    if not port.takes_arrays:
+        most = int(min(most, port.largest_request / BYTES_PER_PIXEL))
+    for file in with_bar(files, len(files), "images", True):
+        whole = read_image(file, **reading)
+        image = _middle(whole, most)
+        level = min(options.get("level", 3), min(image.shape).bit_length() - 1)
+        for operation, runner in runners.items():
+            given = {
+                n: v for n, v in (options | {"level": level}).items() if n in DEFAULTS[operation]
+            }
+            if given.get("level") == 0 or (operation.startswith("gf_") and min(image.shape) < 3):
+                continue  # The image is too small for this operation.
+            runner.seconds_per_value = math.inf  # These were asked for, however slow.
+            run.add(runner.run(_case(operation, str(file), {"image": image} | given)), whole.shape)
+    return run
+
+
+def _case(operation: str, name: str, inputs: Inputs) -> Case:
+    check_model(operation)
+    answer = partial(modelled, operation, inputs)
+    return Case(operation, name, inputs, answer, SOURCE, purpose="your own image")
+
+
+def _middle(image: Array, most: int) -> Array:
+    """Crop an image to at most so many pixels, about its middle."""
+    rows, cols = image.shape
+    height = min(rows, max(math.isqrt(most), most // cols))
+    return centre_crop(image, height, min(cols, most // height))
