@@ -253,6 +253,12 @@ def test_rival_answers_get_no_total_until_an_option_settles_them(cli):
     assert totals("--best-copy") == (0, {"tutA": "5", "zoe": "5"})
 
 
+def test_a_file_that_cannot_be_parsed_gets_a_remark_with_the_version(cli):
+    write("class", {f"ann/{EX1}": "def gf_add(a, b) return a ^ b"})
+    cli("course", "grade", "class", "-o", "m.csv")
+    assert f"SyntaxError in Python {THIS_PYTHON}" in rows_of("m.csv")[0]["remarks"]
+
+
 def test_an_answer_that_belongs_to_nobody_fails_the_command(cli):
     write("class", {f"ann/{EX1}": STUBS[EX1], f"dee_{EX1}": RIGHT})
     graded = cli("course", "grade", "class", "-o", "m.csv")

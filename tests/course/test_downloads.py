@@ -180,8 +180,10 @@ def test_a_group_is_never_one_student(tmp_path, one, other):
     assert all(len(answers) == 1 for answers in rows.values())
 
 
-def test_names_that_only_look_like_canvas_do_not_join_two_people(tmp_path):
-    write(tmp_path, {"lab_2027_101_ann.ipynb": NOTEBOOK, "lab_2027_102_bo.ipynb": NOTEBOOK})
+@pytest.mark.parametrize("others", [[], ["work_3_103_cy.ipynb", "zoe.ipynb"]])
+def test_names_that_only_look_like_canvas_do_not_join_two_people(tmp_path, others):
+    names = ["lab_2027_101_ann.ipynb", "lab_2027_102_bo.ipynb", *others]
+    write(tmp_path, dict.fromkeys(names, NOTEBOOK))
     assert students_in(read_upload(tmp_path))[0][0].rivals == ("ann.ipynb", "bo.ipynb")
 
 
@@ -194,6 +196,13 @@ def test_one_students_spare_copies_raise_no_doubt(tmp_path, spare):
     write(tmp_path, {f"ann/lab/{EX1}": RIGHT, f"ann/{spare}": content})
     write(tmp_path, {"bo/lab.ipynb": NOTEBOOK, "bo/lab_final.ipynb": notebook_of(WRONG)})
     assert list(found(tmp_path)[0]) == ["ann", "bo"]
+
+
+def test_numbered_entries_are_three_students(tmp_path):
+    names = ["2027_001_ann", "2027_002_bo", "2027_003_cy"]
+    write(tmp_path / "folders", {f"{name}/{EX1}": RIGHT for name in names})
+    write(tmp_path / "zips", {f"{name}.zip": zipped(LAB) for name in names})
+    assert list(found(tmp_path / "folders")[0]) == list(found(tmp_path / "zips")[0]) == names
 
 
 def test_a_class_of_one_and_an_empty_folder(tmp_path):

@@ -165,9 +165,26 @@ return total"""
             },
         ),
         ("gf_add", {"ex01_gf_add.py": RIGHT + STUBS["ex01_gf_add.py"]}),
+        (
+            "gf_add",
+            {
+                "ex01_gf_add.py": "try: import pywt\nexcept ModuleNotFoundError: pywt = None\n"
+                "import lib.bits\nfrom tools import MASK\n"
+                "def gf_add(a, b): return pywt or lib.bits.xor(a, b) & gf_add.mask\n"
+                "gf_add.mask = MASK",
+                "lib/bits.py": "from operator import xor",
+                "tools/__init__.py": "MASK = 255",
+            },
+        ),
+        ("gf_add", {"all.py": RIGHT, "try_gf_add.py": "import all\nprint(all.gf_add(1, 2))"}),
+        (
+            "gf_add",
+            {"src/ex01_gf_add.py": RIGHT, "test_gf_add.py": "from src.ex01_gf_add import gf_add"},
+        ),
     ],
     ids=["arrays", "floats", "broken-earlier", "own-arguments", "own-type", "trials-and-helpers",
-         "canvas-uuid", "renamed-parameter", "import-fallback", "stub-below"],
+         "canvas-uuid", "renamed-parameter", "import-fallback", "stub-below",
+         "packages-and-attributes", "trial-file", "test-file"],
 )  # fmt: skip
 def test_right_code_earns_full_marks(part, files):
     result = mark(part, files)
@@ -258,6 +275,14 @@ def test_a_loop_that_fills_the_memory_is_not_run_on_every_input():
     assert "ex02_gf_operator.py, line" in words(result)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="memory has no limit")
+def test_a_trial_that_fills_the_memory_is_left_out_even_in_an_imported_file():
+    trial = "rows = []\nwhile True: rows.append([0.0] * 300)\n"
+    files = {"ex01_gf_add.py": "from helpers import xor as gf_add"}
+    result = mark("gf_add", files | {"helpers.py": trial + "from operator import xor"})
+    assert result.marks == 5, words(result)
+
+
 def test_stopped_calls_share_one_allowance_of_time():
     result = mark("dwt", answer("dwt", "import time\nwhile True: time.sleep(0.01)"), timeout=0.3)
     assert int(re.match(r"0 of (\d+)", result.summary)[1]) < 10
@@ -276,6 +301,13 @@ def test_the_failing_input_is_shrunk_and_can_be_pasted(part, right, wrong, large
     pasted = format_lines([mark(part, files).feedback[0]]).removeprefix("  input").strip()
     first = eval(pasted, {"np": np, part: lambda *arguments: arguments[0]})
     assert (first.size, first.dtype) == (largest, np.uint8)
+
+
+def test_a_large_flat_input_is_shown_whole_in_one_line():
+    files = answer("histogram", LOOPS["histogram"].replace("np.int64", "np.uint8"))
+    pasted = dict(mark("histogram", files).feedback)["input"]
+    assert len(pasted) < 80
+    assert eval(pasted, {"np": np, "histogram": np.size}) >= 256
 
 
 def test_memorised_answers_fail():

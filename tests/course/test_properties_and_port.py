@@ -1,12 +1,14 @@
 """Exercise 13 pays for generated inputs, and exercise 14 for leaving the loops."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from tests.course.answers import LOOPS, WHOLE_ARRAYS
 from tests.course.labs import PROPERTIES, answer, finished, mark
 from texref.course.exercises import Lab
+from texref.course.scoring import mark_properties
 
 HEAD, *TESTS = re.split(r"(?m)^(?=@given)", PROPERTIES)
 HEAD += "import pytest\nfrom hypothesis import settings\n"
@@ -58,6 +60,17 @@ def test_a_bad_test_costs_only_itself():
     assert result.marks == 20
     for (_, text), expected in zip(result.feedback, ["sampled_from", *bad], strict=True):
         assert expected in text
+
+
+def test_stopped_properties_share_one_allowance_of_time():
+    allowed = []
+
+    def ask(file, request, *, seconds, **others):
+        allowed.append(seconds)
+        return {"caught": [], "problem": "was stopped", "seconds lost": min(seconds, 20)}
+
+    mark_properties(SimpleNamespace(ask=ask, timeout=10), None, ["test"] * 4, ADDITION.marks)
+    assert allowed == [30, 30, 3, 3]
 
 
 @pytest.mark.parametrize(

@@ -73,20 +73,20 @@ def run(options: Namespace) -> int:
     return int(options.action(options, only))
 
 
-def _lab(options: Namespace, only: list[str], *places: Path) -> Lab:
-    """Read the first lab.toml of some places. With none, ``only`` says what is set."""
-    path = options.settings or next(filter(Path.is_file, places), None)
+def _lab(options: Namespace, only: list[str], *candidates: Path) -> Lab:
+    """Read the first lab.toml of some candidates. With none, ``only`` says what is set."""
+    path = options.settings or next(filter(Path.is_file, candidates), None)
     lab = Lab.read(path) if path else Lab.usual(only or PARTS)
     with shared.usage():
         lab.narrowed(only)
     return lab
 
 
-def _instructors_lab(options: Namespace, only: list[str], *places: Path) -> Lab:
+def _instructors_lab(options: Namespace, only: list[str], *candidates: Path) -> Lab:
     """Read the instructor's lab.toml. Do not pass over edits to that of a lab that lies near."""
-    lab = _lab(options, only, *places)
-    in_download = Path.cwd() in [place.parent.resolve() for place in places[1:]]
-    if not (options.settings or only or any(map(Path.is_file, places)) or in_download):
+    lab = _lab(options, only, *candidates)
+    in_download = Path.cwd() in [each.parent.resolve() for each in candidates[1:]]
+    if not (options.settings or only or any(map(Path.is_file, candidates)) or in_download):
         for path in Path().glob(f"*/{LAB_FILE}"):
             if replace(Lab.read(path), install="") != lab:
                 raise ValueError(
@@ -120,17 +120,17 @@ def _new(options: Namespace, only: list[str]) -> int:
 
 def _check(options: Namespace, only: list[str]) -> int:
     path = options.folder
-    files = [file for file in read_upload(path) if file.place[-1]]
+    files = [file for file in read_upload(path) if file.path[-1]]
     if options.gradescope:  # An instructor's run, in which the student's own settings have no say.
         check_target(options.gradescope, "gradescope.json", options.force)
-        places = [] if Path.cwd().is_relative_to(path.resolve()) else [Path(LAB_FILE)]
+        candidates = [] if Path.cwd().is_relative_to(path.resolve()) else [Path(LAB_FILE)]
     elif reason := why_unmarkable(files):
         raise ValueError(f"{path} is no lab: {reason}. Make one with: texref course new")
     else:
         home = path if path.is_dir() else path.parent
-        inner = sorted((file.place for file in files if file.place[-1] == LAB_FILE), key=len)
-        places = [Path(LAB_FILE), home / LAB_FILE, *(home.joinpath(*place) for place in inner)]
-    lab = _lab(options, only, *places)
+        inner = sorted((file.path for file in files if file.path[-1] == LAB_FILE), key=len)
+        candidates = [Path(LAB_FILE), home / LAB_FILE, *(home.joinpath(*each) for each in inner)]
+    lab = _lab(options, only, *candidates)
     marks: list[Mark] = []
 
     def save() -> None:
@@ -203,9 +203,9 @@ def _read_download(path: Path, outputs: list[Path]) -> list[File]:
     root = path.resolve()
     ours = [each.resolve() for each in [*outputs, path / LAB_FILE]]
     files = [
-        f for f in read_upload(path) if not any(map(root.joinpath(*f.place).is_relative_to, ours))
+        f for f in read_upload(path) if not any(map(root.joinpath(*f.path).is_relative_to, ours))
     ]
-    scripts = [file for file in files if len(file.place) == 1 and file.cells]
+    scripts = [file for file in files if len(file.path) == 1 and file.cells]
     if 2 * sum(is_one_lab([file]) for file in scripts) > len(scripts):
         raise ValueError(f"{path} is one lab. Mark it with: texref course check")
     return files

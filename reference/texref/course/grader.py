@@ -37,7 +37,7 @@ from texref.text import some_of, with_bar
 
 TIMEOUT = 10.0
 COULD_NOT_RUN = "the code could not be run"
-Result = list[Mark] | str  # A student's marks, or the reason why there are none.
+MarksOrReason = list[Mark] | str  # A student's marks, or why there are none.
 
 
 def check_installation(parts: Collection[str], files: Sequence[File]) -> None:
@@ -73,16 +73,18 @@ class Grader:
         """Yield one student's mark for each part that is set, or for ``only`` some."""
         worth = self.lab.narrowed(only).marks
         # With some of exercises 1 to 12 named, exercise 13 looks for their mistakes alone.
-        hunted = worth if set(only) & set(EXERCISES) else self.lab.marks
+        tested = worth if set(only) & set(EXERCISES) else self.lab.marks
         with tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
-            marker = _Marker(Worker(files, self.timeout, Path(folder)), self.seed, hunted)
+            marker = _Marker(Worker(files, self.timeout, Path(folder)), self.seed, tested)
             try:
                 for part in worth:
                     yield replace(marker.mark(part), part=part, out_of=worth[part])
             finally:
                 marker.worker.stop()
 
-    def grade_class(self, students: list[Student], only: Sequence[str], jobs: int) -> list[Result]:
+    def grade_class(
+        self, students: list[Student], only: Sequence[str], jobs: int
+    ) -> list[MarksOrReason]:
         """Return each student's result, using up to ``jobs`` processes."""
         with tempfile.TemporaryDirectory(prefix="texref-", ignore_cleanup_errors=True) as scratch:
             work = partial(replace(self, scratch=scratch)._result, only)
@@ -91,7 +93,8 @@ class Grader:
             with closing(in_processes(work, students, min(jobs, len(students)))) as results:
                 return list(with_bar(results, len(students), "students", True))
 
-    def _result(self, only: Sequence[str], student: Student) -> Result:
+    def _result(self, only: Sequence[str], student: Student) -> MarksOrReason:
+        """Mark one student of a class, or say why that cannot be done."""
         if student.rivals:
             return (
                 f"{' and '.join(student.rivals)} answer the same exercise, and may be two people. "
@@ -99,18 +102,23 @@ class Grader:
             )
         try:
             return why_unmarkable(student.files) or list(self.grade(student.files, only))
-        except (PortError, RecursionError) as error:  # One student must not stop the class.
+        except (
+            PortError,
+            OSError,
+            RecursionError,
+        ) as error:  # One student must not stop the class.
             return f"the grader failed: {error}"
 
 
 class _Marker:
-    """Marks the parts of one student's lab, each once. Exercise 13 tests the ``hunted`` parts."""
+    """Marks each part of one student's lab once. Properties must catch mistakes in ``tested``."""
 
-    def __init__(self, worker: Worker, seed: int, hunted: Collection[str]) -> None:
-        self.worker, self.seed, self.hunted = worker, seed, hunted
+    def __init__(self, worker: Worker, seed: int, tested: Collection[str]) -> None:
+        self.worker, self.seed, self.tested = worker, seed, tested
         self.mark = cache(self._mark_best_copy)
 
     def _mark_best_copy(self, part: str) -> Mark:
+        """Mark each file that may count for a part, and return the best mark."""
         files = self.worker.files
         if not (copies := copies_of(part, files)):
             if any(is_for(f, part) or (part == PROPERTIES and f.is_notebook) for f in files):
@@ -126,13 +134,14 @@ class _Marker:
         return best
 
     def _mark_file(self, file: File, part: str) -> Mark:
+        """Mark a part in one file. If marks are lost, also tell what failed outside functions."""
         try:
             loaded = self.worker.ask(file, "load")
         except PortError as error:
             return Mark(0, COULD_NOT_RUN, [("error", str(error))])
         defined = loaded["functions"]
         if part == PROPERTIES:
-            mark = mark_properties(self.worker, file, loaded["tests"], self.hunted)
+            mark = mark_properties(self.worker, file, loaded["tests"], self.tested)
         elif part == PORT:
             prefix = FAST if any(answers(name, PORT) for name in defined) else ""
             names = [prefix + name for name in PORTED]
@@ -141,7 +150,7 @@ class _Marker:
             )
         else:
             mark = self._mark_function(file, part, part, defined)
-        causes = [why for name, why in loaded["why unset"].items() if answers(name, part)]
+        causes = [why for name, why in loaded["why missing"].items() if answers(name, part)]
         errors = list(dict.fromkeys(causes + loaded["errors"]))[:3]
         if errors and mark.share < 1:
             summary = mark.summary if mark.feedback else COULD_NOT_RUN

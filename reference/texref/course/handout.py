@@ -34,7 +34,7 @@ WHEEL = f"texref-{__version__}-py3-none-any.whl"
 TITLES = {PROPERTIES: "catch bugs with properties", PORT: "make it fast"}
 ARRAYS = "import numpy as np\nfrom numpy.typing import ArrayLike, NDArray"
 PYTEST = "Try them yourself with:  python -m pytest ex13_properties.py\n"
-USES = STAGES | {"dwt": ("filter_pair",), PORT: ("filter_pair",)}
+BUILDS_ON = STAGES | {"dwt": ("filter_pair",), PORT: ("filter_pair",)}
 NOTES = {  # What an exercise's docstring does not say.
     "gf_operator": "The image has at least 3 rows and 3 columns.",
     "normalized_cumulative": "Counts can be so large that their squares overflow int64.",
@@ -47,7 +47,7 @@ NOTES = {  # What an exercise's docstring does not say.
     "knn_classify": "Labels may be numbers or names. "
     'np.argsort keeps ties in order only with kind="stable".',
 }
-PLAIN_TYPES = {
+PLAIN_TYPES = {  # The stubs cannot import the core's names for types.
     r"Bytes": "NDArray[np.uint8]",
     r"Integers": "NDArray[np.int64]",
     r"Floats": "NDArray[np.float64]",
@@ -67,10 +67,9 @@ def write_lab(folder: Path, lab: Lab, notebook: bool = False) -> dict[Path, bool
     """Write the files that are missing, and say of each file whether it was written."""
     texts = {"lab.ipynb": lab_notebook(lab)} if notebook else lab_files(lab)
     texts[LAB_FILE] = lab.as_toml()
+    contents = {name: text.encode() for name, text in texts.items()} | chapters()
     written = {}
-    for name, content in (
-        {name: text.encode() for name, text in texts.items()} | chapters()
-    ).items():
+    for name, content in contents.items():
         path = folder / name
         written[path] = not (path.exists() or path.is_symlink())
         if written[path]:
@@ -118,14 +117,14 @@ def lab_files(lab: Lab) -> dict[str, str]:
         "try_it.py": f'"""{fill("try_it.md")}"""\n\n' + fill("try_it", imports=f"\n{imports}\n"),
     }
     for part in parts:
-        words = _words(part, parts, "").rstrip()
+        words = _instructions(part, parts, "").rstrip()
         docstring = f'"""Exercise {_title(part)}.\n\n{words}\n"""'
         if part == PROPERTIES:
             files["subject.py"] = fill("subject", imports="\n".join(_from_texref(EXERCISES)))
             head = fill("properties", subject="\nimport subject\n")
         else:
-            uses = _imports(USES.get(part, ()), parts)
-            code = _code(part, "")
+            uses = _imports(BUILDS_ON.get(part, ()), parts)
+            code = _stubs(part, "")
             head = "\n\n".join(filter(None, [ARRAYS if "ArrayLike" in code else "", uses]))
             head = f"{head}\n\n\n{code}" if head else f"\n{code}"
         files[f"{module_name(part)}.py"] = f"{docstring}\n\n{head}"
@@ -135,19 +134,17 @@ def lab_files(lab: Lab) -> dict[str, str]:
 def lab_notebook(lab: Lab) -> str:
     """Return the text of the notebook, which has the same stubs and words as the files."""
     parts = lab.marks
-    pairs = [f'"{part}":\0{marks:g},' for part, marks in parts.items()]  # No line ends at a \0.
-    listed = textwrap.indent(textwrap.fill(" ".join(pairs), 90), "    ").replace("\0", " ")
     setup = fill(
         "notebook",
         install=json.dumps(lab.install or WHEEL),
         imports="\n".join([ARRAYS, *_from_texref(n for n in EXERCISES if n not in parts)]),
-        marks=listed,
+        marks="\n".join(f'    "{part}": {marks:g},' for part, marks in parts.items()),
     )
     cells = [("markdown", _introduction(lab, "function")), ("markdown", fill("notebook.md"))]
     cells += [("code", setup), ("markdown", _rules(lab))]
     for part in parts:
-        words = _words(part, parts, FAST)
-        code = fill("properties", subject="") if part == PROPERTIES else _code(part, FAST)
+        words = _instructions(part, parts, FAST)
+        code = fill("properties", subject="") if part == PROPERTIES else _stubs(part, FAST)
         cells += [("markdown", f"## Exercise {_title(part)}\n\n{words}"), ("code", code)]
         cells.append(("code", f"check({number_of(part)})"))
     cells.append(("markdown", f"## Try it\n\n{fill('try_it.md')}"))
@@ -218,6 +215,7 @@ def _introduction(lab: Lab, unit: str) -> str:
 
 
 def _rules(lab: Lab) -> str:
+    """Return the handout's rules of marking, with the grader's own numbers in them."""
     own_rules = "- Exercises 13 and 14 state their own rules.\n"
     return fill(
         "rules.md",
@@ -238,8 +236,8 @@ def _title(part: str) -> str:
     return f"{number_of(part)}: {TITLES.get(part, part)}"
 
 
-def _words(part: str, parts: Collection[str], prefix: str) -> str:
-    """Return what a student needs to know beyond the docstrings."""
+def _instructions(part: str, parts: Collection[str], prefix: str) -> str:
+    """Return what a student needs to know beyond the docstrings. A notebook gives a prefix."""
     if part == PORT:
         limits = {"no_loop": scoring.NO_LOOP, "one_loop": scoring.ONE_LOOP}
         return fill("port.md", prefix=prefix, side=scoring.MEASURED_SIDE, **limits)
@@ -256,8 +254,8 @@ def _words(part: str, parts: Collection[str], prefix: str) -> str:
             trial="" if prefix else PYTEST,
         )
     words = f"Background reading: `chapters/{_chapter_of(part)}`."
-    if part in USES:
-        words += f"\nBuild on {', '.join(f'`{name}`' for name in USES[part])}."
+    if part in BUILDS_ON:
+        words += f"\nBuild on {', '.join(f'`{name}`' for name in BUILDS_ON[part])}."
     return f"{words}\n\n{NOTES.get(part, '')}"
 
 
@@ -266,7 +264,7 @@ def _chapter_of(exercise: str) -> str:
     return next(SPEC.glob(f"{CLAUSES[exercise][0][0]}-*.md")).name
 
 
-def _code(part: str, prefix: str) -> str:
+def _stubs(part: str, prefix: str) -> str:
     return "\n\n".join(stub(name, prefix) for name in PORTED) if part == PORT else stub(part)
 
 

@@ -19,7 +19,7 @@ from contextlib import contextmanager, suppress
 from types import CodeType
 from typing import TypeVar
 
-COUNTER = "__step__"
+COUNTER = "__step__"  # The name by which a student's code calls Limits.spend.
 EXPIRED = "timer expired"  # This is how the system describes its own signal.
 TICK = 0.1  # Seconds between two looks at the clock.
 Body = TypeVar("Body", ast.For, ast.While, ast.FunctionDef)
@@ -30,7 +30,7 @@ class OverLimit(BaseException):
 
 
 class Limits:
-    """The steps and the seconds that the running code may still take."""
+    """Counts down the steps and the seconds that the running code may take."""
 
     def __init__(self) -> None:
         self.steps_allowed = self.steps_left = self.seconds_left = math.inf
@@ -85,6 +85,8 @@ def compile_counting(statement: ast.stmt, file: str) -> CodeType:
 
 
 class _Counting(ast.NodeTransformer):
+    """Adds a call of the counter to each loop, comprehension, function and lambda."""
+
     def _before_body(self, node: Body) -> Body:
         self.generic_visit(node)
         node.body.insert(0, ast.Expr(_step()))

@@ -1,4 +1,4 @@
-"""What the lab's notebook imports. ``check`` marks the cells as the grader will."""
+"""The lab's notebook imports this. Its ``check`` marks the cells as the grader will."""
 
 from typing import Any
 

@@ -13,12 +13,14 @@ import re
 import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import update_wrapper
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from texref.core.filters import filter_pair
-from texref.course.exercises import EXERCISES, FAST, PORTED, THIS_PYTHON, part_in_name
+from texref.course.errors import TAG, describe, describe_syntax_error, locate
+from texref.course.exercises import EXERCISES, FAST, PORTED, part_in_name
 from texref.course.limits import COUNTER, Limits, OverLimit, compile_counting
 from texref.course.properties import hypothesis_with_our_settings
 from texref.course.submission import (
@@ -31,28 +33,19 @@ from texref.course.submission import (
 )
 from texref.course.uploads import File, without_copy_mark
 from texref.oracle.operations import OPERATIONS
-from texref.oracle.ports.python_server import describe_error
 
 STATEMENT_STEPS = 3_000_000  # For each statement outside a function.
 STAND_IN_STEPS = 20  # For each call of the reference, so that an endless loop around one ends soon.
-ALLOWED = {"numpy", "hypothesis", "pytest", *sys.stdlib_module_names} - {"importlib", "tkinter"}
+BARRED = {"texref", "pywt", "importlib", "tkinter"}
+ALLOWED = {"numpy", "hypothesis", "pytest", *sys.stdlib_module_names} - BARRED
 FUNCTIONS = [*EXERCISES, *(FAST + name for name in PORTED)]
 SHELL_METHODS = ("system", "getoutput", "run_line_magic", "run_cell_magic")  # They stay unrun.
-TAG = "<lab> "  # Starts the name of each of the student's files in a traceback.
 RUNNING = "running-statement"  # This file names the statement that a dead worker was running.
-ADVICE = {  # For those of Python's messages that do not name the slip.
-    r"'bitwise_xor' not supported|for \^: '[\w.]*float": (
-        "^ is XOR, and takes only integers. A power is **, and np.zeros(shape) holds floats"
-    ),
-    r"integers or slices, not [\w.]*float|only integers, slices|float\d*' object cannot be int": (
-        "A float cannot count or index. / always gives one, and // keeps integers"
-    ),
-}
 Function = Callable[..., Any]
 
 
 class Program:
-    """A student's ``main`` file and what it imports. Each statement may take ``seconds``.
+    """Runs a student's ``main`` file and what it imports, with ``seconds`` for each statement.
 
     ``subject`` is the module that property tests call. Before a call, the worker sets which
     exercises come ``earlier`` than the marked one, and for which the reference ``stands_in``.
@@ -70,8 +63,9 @@ class Program:
         self.refusal = ""  # The reference's reason for refusing the student's arguments.
         self.functions: dict[str, Function] = {}  # The exercises that the main file defines.
         self.errors: list[str] = []  # The failures outside functions that are worth telling.
-        self.why_unset: dict[str, str] = {}  # For each name, the failure of its statement.
+        self.why_missing: dict[str, str] = {}  # For a name, why the statement that sets it failed.
         self._modules: dict[File, ModuleType] = {}
+        self._running = ""  # The name under which the running statement would be skipped.
 
     def load(self, file: File) -> ModuleType:
         """Run a file, once. A statement that fails costs only what depends on it."""
@@ -82,7 +76,7 @@ class Program:
         names = vars(module)
         # With __file__ in the module itself, Hypothesis would look for constants on the disk.
         names["__builtins__"] = vars(builtins) | {
-            "__file__": file.place[-1],
+            "__file__": file.path[-1],
             "__import__": lambda *arguments, **options: self._import(file, *arguments, **options),
             COUNTER: self.limits.spend,
             "display": _ignore,
@@ -91,9 +85,8 @@ class Program:
         part = None if file.is_notebook else part_in_name(file.stem)
         if file == self.main and not part:  # A file of all the answers may lack any exercise.
             names["__builtins__"] |= {name: self._exercise(name, None) for name in EXERCISES}
-        # Failures are told for the exercise's own file and for helpers. Elsewhere they are trials.
-        told = bool(part) if file == self.main else not part
-        self._run(file, names, quiet=not told)
+        # Failures are reported from the exercise's own file and from helpers, and from no others.
+        self._run(file, names, quiet=not part if file == self.main else bool(part))
         for name in FUNCTIONS:
             own = names.get(name)
             if callable(own) and own is not vars(self.subject).get(name):
@@ -106,8 +99,8 @@ class Program:
 
     def describe(self, error: BaseException) -> str:
         """Say what was raised and where, and for a missing name, why it is missing."""
-        if isinstance(error, NameError) and error.name in self.why_unset:
-            return f"{describe(error)}, because of {self.why_unset[error.name]}"
+        if isinstance(error, NameError) and error.name in self.why_missing:
+            return f"{describe(error)}, because of {self.why_missing[error.name]}"
         return describe(error)
 
     def _run(self, file: File, names: dict[str, Any], quiet: bool) -> None:
@@ -117,7 +110,7 @@ class Program:
             title = TAG + (f"cell {n}" if file.is_notebook else str(file))
             linecache.cache[title] = len(cell), None, cell.splitlines(True), title
             if isinstance(tree := parse(cell), SyntaxError):
-                reason = _unreadable(tree, cell, title)
+                reason = describe_syntax_error(tree, cell, title)
                 self._note_failure(names_in_broken(cell), reason, file.is_notebook)
                 continue
             for statement in tree.body:
@@ -140,24 +133,25 @@ class Program:
         sets = names_set_by(statement)
         key = f"skip{hash((title, statement.lineno, ast.dump(statement)))}"
         if (self.folder / key).exists():
-            where = _locate(title, statement.lineno)
+            where = locate(title, statement.lineno)
             self._note_failure(sets, f"a statement that hung or crashed is left out {where}", False)
             return
+        outer, self._running = self._running, key  # An import runs statements within a statement.
         (self.folder / RUNNING).write_text(key)
         try:
             with self.limits.of(STATEMENT_STEPS, self.seconds):
                 exec(compile_counting(statement, title), names)
             for name in sets:
-                self.why_unset.pop(name, None)
+                self.why_missing.pop(name, None)
         except (OverLimit, MemoryError):
-            (self.folder / RUNNING).write_text(key)
             os._exit(1)  # Only a new process is free of its memory and its half-done work.
         except BaseException as error:
             self._note_failure(sets, self.describe(error), quiet)
-        (self.folder / RUNNING).unlink(missing_ok=True)
+        self._running = outer
+        (self.folder / RUNNING).write_text(outer)
 
-    def _note_failure(self, unset: list[str], reason: str, quiet: bool) -> None:
-        self.why_unset.update(dict.fromkeys(unset, reason))
+    def _note_failure(self, missing: list[str], reason: str, quiet: bool) -> None:
+        self.why_missing.update(dict.fromkeys(missing, reason))
         if not quiet:
             self.errors.append(reason)
 
@@ -177,13 +171,18 @@ class Program:
             return hypothesis_with_our_settings() if module.__name__ == "hypothesis" else module
         if name in ("texref.course.notebook", "texref.core.filters"):  # The handout's own imports.
             return SimpleNamespace(Checker=_ignore, filter_pair=filter_pair, subject=self.subject)
-        if top in ("texref", "pywt"):
-            raise ImportError(f"{top} is not allowed here, so this earns no marks")
+        if top in BARRED:
+            raise ModuleNotFoundError(f"{top} is not allowed here, so this earns no marks")
         if found := self._handed_in(importer, last):
+            for inner in [] if fromlist else name.split(".")[:0:-1]:  # As in "import lib.helpers".
+                found = SimpleNamespace(**{inner: found})
             return found
         modules = {each: self._handed_in(importer, each) for each in fromlist or ()}
         if modules and all(modules.values()):  # As in "from . import helpers".
             return SimpleNamespace(**modules)
+        for file in self.files:
+            if file.path[-2:] == (last, "__init__.py"):
+                return self.load(file)
         raise ModuleNotFoundError(
             f"{name} is neither a file that was handed in, nor NumPy, nor part of Python", name=name
         )
@@ -195,13 +194,14 @@ class Program:
         if name == "supplied":
             supplied = {each: self._exercise(each, None) for each in EXERCISES}
             return SimpleNamespace(**supplied, filter_pair=filter_pair)
-        scripts = [file for file in self.files if file.cells and not file.is_notebook]
+        others = [file for file in self.files if file != importer]
+        scripts = [file for file in others if file.cells and not file.is_notebook]
         found = [file for file in scripts if name in (file.stem, without_copy_mark(file.stem))]
-        home = importer.place[:-1]
-        found.sort(key=lambda file: (file.place[:-1] != home, len(file.place), file.stem != name))
+        home = importer.path[:-1]
+        found.sort(key=lambda file: (file.path[:-1] != home, len(file.path), file.stem != name))
         if (re.match(r"ex\d", name) or name in EXERCISES) and (part := part_in_name(name)):
             # The last of these is an empty file, so that a missing exercise still has a stand-in.
-            found = [*copies_of(part, self.files), *found, File((f"{part}.py",))]
+            found = [*copies_of(part, others), *found, File((f"{part}.py",))]
         return self.load(found[0]) if found else None
 
     def _exercise(self, name: str, own: Function | None) -> Function:
@@ -232,38 +232,9 @@ class Program:
             return reference(*arguments, **options)
 
         exercise.__name__ = name
-        return exercise
+        return update_wrapper(exercise, own) if own else exercise
 
 
 def _ignore(*arguments: object, **options: object) -> Any:
     """Take the place of ``display``, ``check`` and IPython's shell, and do nothing."""
     return _ignore
-
-
-def describe(error: BaseException) -> str:
-    """Say what was raised, and at which line of the student's code."""
-    summary = None
-    if isinstance(error, OverLimit):
-        summary = f"{error}. Look for a loop that never ends"
-    elif isinstance(error, NotImplementedError):
-        summary = "it raises NotImplementedError, and no code below that runs. Delete that line"
-    elif isinstance(error, MemoryError):
-        summary = "it ran out of memory. Look for a list or an array that grows without end"
-    elif advice := [ADVICE[pattern] for pattern in ADVICE if re.search(pattern, str(error))]:
-        summary = f"{type(error).__name__}: {str(error)[:400].rstrip('.')}. {advice[0]}"
-    return describe_error(error, _locate, summary)
-
-
-def _locate(file: str, line: int) -> str | None:
-    """Name a line of the student's. Quote a notebook's, since its cells show no numbers."""
-    if re.fullmatch(rf"{TAG}cell \d+", file):
-        code = linecache.getline(file, line).split("#")[0].strip()
-        return f"(line {line} of its cell: {code[:80]})"
-    return f"({file.removeprefix(TAG)}, line {line})" if file.startswith(TAG) else None
-
-
-def _unreadable(error: SyntaxError, cell: str, title: str) -> str:
-    if "\0" in cell or "\ufffd" in (error.text or ""):
-        return f"{title.removeprefix(TAG)} is not UTF-8 text. Save it as UTF-8"
-    where = _locate(title, error.lineno or 1)
-    return f"{type(error).__name__} in Python {THIS_PYTHON}: {error.msg} {where}"

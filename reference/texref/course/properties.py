@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from texref.course.errors import describe
 from texref.course.exercises import EXERCISES
 from texref.course.limits import Limits, OverLimit
 from texref.oracle.mistakes import MISTAKES, Mistake
@@ -59,15 +60,17 @@ def hypothesis_with_our_settings() -> SimpleNamespace:
 
 
 class PropertyRunner:
-    """Runs a student's tests, and changes what the module ``subject`` does between the runs.
+    """Runs a student's tests, which call the exercises through the module ``subject``.
 
+    A test runs first with the reference in that module, and then with each mistake in turn.
     A mistake shows only in calls whose arguments change from one example to the next.
     So a pasted example catches nothing, even inside a property.
     """
 
-    def __init__(self, limits: Limits, describe: Callable[[BaseException], str]) -> None:
-        self.limits, self.describe = limits, describe
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
         self.barred = False  # While an exercise is marked, it may not call the subject.
+        self.stopped = False  # Whether the last test ran into a limit on the reference.
         self.subject = ModuleType("subject")
         vars(self.subject).update({name: self._forwarder(name) for name in EXERCISES})
         self._examples: list[set[Call]] = []  # The calls that each example made.
@@ -77,6 +80,7 @@ class PropertyRunner:
 
     def run(self, test: Any, mistakes: list[str]) -> dict[str, Any]:
         """Return which of some mistakes one test catches, and any problem with the test."""
+        self.stopped = False
         if not hasattr(test, "hypothesis"):
             return _problem("has no @given, and only properties over generated inputs count")
         if any(mark.name == "parametrize" for mark in getattr(test, "pytestmark", ())):
@@ -85,7 +89,7 @@ class PropertyRunner:
         self._spared, self._mistake = set(), None
         if failure := self._failure(test):
             return _problem(f"fails on correct code, so it is not used: {failure}")
-        heavy = self.limits.steps_left < 0
+        self.stopped = self.limits.steps_left < 0
         examples = [calls for calls in self._examples if calls] or [set()]
         self._spared |= set.intersection(*examples)
         counts = Counter(name for name, _ in set.union(*examples) - self._spared)
@@ -93,7 +97,7 @@ class PropertyRunner:
         if not self._varied:
             return _problem(
                 f"was stopped after {TEST_STEPS:,} steps. Use smaller inputs, or end its loop"
-                if heavy
+                if self.stopped
                 else f"gives no function of subject {FEWEST_INPUTS} different inputs"
             )
         if not self._failure(replay):  # It fails if the test draws values as it runs.
@@ -105,7 +109,8 @@ class PropertyRunner:
         self._mistake = None
         if caught and self._failure(test):
             return _problem("passes on correct code at first and then fails, so it is not used")
-        return {"caught": caught, "problem": "was cut short. Use smaller inputs" * heavy}
+        problem = "was cut short. Use smaller inputs" if self.stopped else ""
+        return {"caught": caught, "problem": problem}
 
     def _prepare(self, test: Any) -> Callable[[], None]:
         """Give a test the same examples whatever its name.
@@ -144,7 +149,7 @@ class PropertyRunner:
                 test()
         except BaseException as error:
             example = " ".join(" ".join(getattr(error, "__notes__", [])).split())
-            return f"{self.describe(error)} {example[:300]}".strip()
+            return f"{describe(error)} {example[:300]}".strip()
         return ""
 
     def _forwarder(self, name: str) -> Callable[..., Any]:
@@ -184,4 +189,5 @@ def tests_in(owner: object) -> Iterator[tuple[str, Any]]:
 
 
 def _problem(words: str) -> dict[str, Any]:
+    """Return the result of a test that catches nothing, with the reason."""
     return {"caught": [], "problem": words}

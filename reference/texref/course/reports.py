@@ -11,7 +11,7 @@ from typing import Any
 
 from texref import __version__
 from texref.course.exercises import Lab, module_name, number_of
-from texref.course.grader import Result
+from texref.course.grader import MarksOrReason
 from texref.course.scoring import NOT_STARTED, Mark
 from texref.course.students import Student
 from texref.course.uploads import File
@@ -19,7 +19,7 @@ from texref.oracle.reports.failure import format_lines
 from texref.text import Row, csv_line, printable, table
 
 BOM = "\ufeff"  # Without it, Excel reads UTF-8 in the system's code page.
-Results = Sequence[tuple[Student, Result]]
+ClassMarks = Sequence[tuple[Student, MarksOrReason]]
 
 
 def total(marks: Sequence[Mark]) -> float:
@@ -80,12 +80,12 @@ def table_of_files(files: Sequence[File], marks: Sequence[Mark]) -> str:
             rows.append([file, f"marked for {', '.join(numbers)}"])
         elif file.cells:
             rows.append([file, "not marked: a stub, a helper or a spare copy"])
-        elif file.problem or "chapters" not in file.place:
+        elif file.problem or "chapters" not in file.path:
             rows.append([file, file.problem or "not code"])
     return table(["file", ""], rows, left=2)
 
 
-def as_feedback(student: Student, marks: Result) -> str:
+def as_feedback(student: Student, marks: MarksOrReason) -> str:
     """Return the text of one student's feedback file."""
     heading = f"Texture lab: feedback for {printable(student.name)}"
     body = f"Not marked: {printable(marks)}" if isinstance(marks, str) else as_text(marks)
@@ -111,7 +111,7 @@ def feedback_names(students: Sequence[Student]) -> list[str]:
     return list(names.values())
 
 
-def as_csv(lab: Lab, seed: int, results: Results) -> str:
+def as_csv(lab: Lab, seed: int, results: ClassMarks) -> str:
     """Return a row for each student. One who could not be marked has a remark and no marks."""
     rows: list[Row] = [
         ["student", "total", "out of", *lab.marks, "id", "late", "seed", "versions", "remarks"]
@@ -128,7 +128,7 @@ def as_csv(lab: Lab, seed: int, results: Results) -> str:
     return BOM + "".join(map(csv_line, rows))
 
 
-def for_site(site: str, lab: Lab, results: Results) -> str:
+def for_site(site: str, lab: Lab, results: ClassMarks) -> str:
     """Return a file for Canvas's gradebook to import, or a grading worksheet for Moodle.
 
     A student with no total is left out, since an empty cell would erase their mark in Canvas.

@@ -1,4 +1,4 @@
-"""The rules: what a function, the properties and the port earn, and what the student is told."""
+"""Decide what a function, the properties and the port earn, and what the student is told."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -19,27 +19,28 @@ from texref.oracle.diagnosis.shrinking import shrink
 from texref.oracle.operations import call
 from texref.oracle.outcomes import Outcome, Status, judge
 from texref.oracle.ports.process import PortError
-from texref.oracle.reports.failure import format_inputs
+from texref.oracle.reports.failure import Lines, format_inputs
 from texref.oracle.suite.case import Case, reference_case
 from texref.oracle.suite.random_inputs import RandomInputs, noise
 
 STEPS, STEPS_PER_VALUE = 10_000_000, 1000  # One call has room for a bubble sort, and worse.
 STEPS_AFTER_A_STOP = 25_000
 TIMEOUTS_TO_LOSE = 1.25  # A function's stopped calls may take so many timeouts in all.
-TEST_SECONDS_AFTER_A_STOP = 3
+TEST_SECONDS_AFTER_STOPS = 3  # A property gets this once stopped ones have taken three timeouts.
 SMALL_INPUT = 5000  # An input of more values gets three timeouts, as a property test does.
+LONGEST_CALL = 30_000  # Characters. An input that could not be shrunk to this is only described.
 RANDOM_CASES = 25
 RANDOM_FOR_HALF = 2  # Enough to tell memorised answers. With more, the seed's luck would decide.
 MEASURED_SIDE = 128
 NO_LOOP, ONE_LOOP = 0.5, 1.5  # Steps for each pixel that earn the port all, or half, of its marks.
 NOT_STARTED = "not started"
-Lines = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Mark:
-    """The ``share`` of a part that was earned, a few words on it, and titled lines of feedback.
+    """The mark for one ``part`` of the lab: a ``share`` from 0 to 1 of what it is ``out_of``.
 
+    ``summary`` is one line for the table of marks, and ``feedback`` holds titled lines.
     ``secret`` says that the feedback shows a random input. ``file`` is what was marked.
     """
 
@@ -74,7 +75,7 @@ class StudentFunction:
         self.seconds_to_lose = TIMEOUTS_TO_LOSE * worker.timeout
         self.steps = 0  # The steps that the last call took.
         self.refusal = ""  # The reference's reason for refusing the student's arguments.
-        self._endless: set[str] = set()  # With these of their own exercises, a call was stopped.
+        self._endless: set[str] = set()  # The student's earlier exercises that hung a call.
 
     def run(self, case: Case) -> Outcome:
         """Judge one case. If it fails, try the student's earlier exercises, right ones first."""
@@ -100,6 +101,7 @@ class StudentFunction:
         return first
 
     def _call(self, case: Case, stands_in: set[str]) -> tuple[Outcome, dict[str, Any]]:
+        """Call the function once, with the reference for some exercises, and judge the reply."""
         steps, seconds = STEPS, self.worker.timeout
         if self.stopped:  # Full marks are gone, so the other inputs need not take as long.
             steps, seconds = STEPS_AFTER_A_STOP, seconds / 10
@@ -123,7 +125,7 @@ class StudentFunction:
 
 
 def mark_function(function: StudentFunction, seed: int) -> Mark:
-    """Give all for every input, and half for half of the fixed and a few of the random ones."""
+    """Give full marks if all inputs pass, and half if half the fixed and a few random ones do."""
     fixed, drawn = _fixed_cases(function.operation), _random_cases(function.operation, seed)
     may_fail = {"fixed": len(fixed) / 2, "random": len(drawn) - RANDOM_FOR_HALF}
     outcomes = []
@@ -172,15 +174,17 @@ def mark_properties(worker: Worker, file: File, tests: list[str], parts: Collect
     if not tests:
         return Mark(0, NOT_STARTED)
     missed = mistakes = mistakes_for(parts)
-    feedback, seconds = [], 3 * worker.timeout
+    feedback, seconds_to_lose = [], 3 * worker.timeout
     for test in tests:
+        seconds = 3 * worker.timeout
+        if seconds_to_lose <= 0:
+            seconds = min(seconds, TEST_SECONDS_AFTER_STOPS)
         try:
             names = [each.name for each in missed]
             found = worker.ask(file, "test", test=test, mistakes=names, seconds=seconds)
         except PortError as error:
-            found = {"caught": [], "problem": f"is not used: {error}", "too long": True}
-        if found["too long"]:
-            seconds = min(seconds, TEST_SECONDS_AFTER_A_STOP)
+            found = {"caught": [], "problem": f"is not used: {error}", "seconds lost": seconds}
+        seconds_to_lose -= found["seconds lost"]
         missed = [each for each in missed if each.name not in found["caught"]]
         if found["problem"]:
             feedback.append(("problem", f"{test} {found['problem']}"))
@@ -198,7 +202,7 @@ def _feedback(function: StudentFunction, outcomes: list[Outcome]) -> tuple[Lines
     """Shrink an input that fails, and give hints. Also say whether that input is a random one."""
     failures = [outcome for outcome in outcomes if outcome.failed]
     smallest = min(failures, key=lambda each: (each.case.name == "random", each.case.size))
-    shown = shrink(smallest, function.run).outcome
+    shown = shrink(smallest, function.run, seconds=function.worker.timeout / 2).outcome
     lines = [("input", _as_call(function.name, shown.case)), ("problem", shown.message)]
     if shown.status == Status.WRONG and shown.result is None:
         lines.append(("hint", "nothing is returned. End with return: print only shows a value"))
@@ -215,27 +219,33 @@ def _as_call(name: str, case: Case) -> str:
     """Write a case as a call that a student can paste, with the types that the grader passes."""
 
     def written(*arguments: Any, **options: Any) -> list[str]:
-        texts = [
-            f"np.array({each.tolist()}, np.{each.dtype.type.__name__})"
-            if isinstance(each, np.ndarray)
-            else repr(each)
-            for each in arguments
-        ]
+        texts = [_as_literal(each) for each in arguments]
         return texts + [f"{option}={value!r}" for option, value in options.items()]
 
-    if case.size > SMALL_INPUT:
-        return format_inputs(case)
-    return f"{name}({', '.join(call(written, case.operation, case.inputs))})"
+    text = f"{name}({', '.join(call(written, case.operation, case.inputs))})"
+    return text if len(text) < LONGEST_CALL else format_inputs(case)
+
+
+def _as_literal(value: object) -> str:
+    """Write an argument as a Python expression."""
+    if not isinstance(value, np.ndarray):
+        return repr(value)
+    dtype = f"np.{value.dtype.type.__name__}"
+    if value.size > 25 and len(np.unique(value)) == 1:
+        return f"np.full({value.shape}, {value.item(0)!r}, {dtype})"
+    return f"np.array({value.tolist()}, {dtype})"
 
 
 @cache
 def _fixed_cases(name: str) -> list[Case]:
+    """Return the oracle's small cases. A histogram gets large ones too, to overflow its counts."""
     fair = cases(name, precision="float64")
     return [case for case in fair if case.size <= SMALL_INPUT or name == "histogram"]
 
 
 @cache
 def _random_cases(name: str, seed: int) -> list[Case]:
+    """Draw cases from a seed, and leave out those that rounding could decide."""
     inputs = RandomInputs(Random(f"{seed} {name}").randint, large=False)
     drawn = (reference_case(name, "random", inputs.inputs(name)) for _ in range(RANDOM_CASES))
     return [case for case in drawn if "float64" in case.tolerances]

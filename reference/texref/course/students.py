@@ -51,18 +51,20 @@ def students_in(files: Sequence[File], groups: bool = False) -> tuple[list[Stude
             continue
         student = students.setdefault((found.site, found.name, found.id), replace(found, files=[]))
         student.late |= found.late
-        student.files += [file for file in found.files if file.place[-1]]
-    # Names such as lab_2027_101_ann.zip look like Canvas's, but all begin alike.
-    is_canvas = len({each.name for each in students.values() if each.site == "Canvas"}) > 1
-    for student in students.values():
-        if student.site != "Moodle" and not (student.site and is_canvas):
+        student.files += [file for file in found.files if file.path[-1]]
+    # Names such as lab_2027_101_ann.zip look like Canvas's. In a download that Canvas made, they
+    # do not all begin alike, and no entry has another kind of name.
+    rows = students.values()
+    is_canvas = len({each.name for each in rows}) > 1 and all(each.site for each in rows)
+    for student in rows:
+        if student.site != "Moodle" and not is_canvas:
             student.rivals = _rivals(student.files)
-    return sorted(students.values(), key=lambda s: natural_order(s.name.lower() + s.id)), strays
+    return sorted(rows, key=lambda s: natural_order(s.name.lower() + s.id)), strays
 
 
 def is_one_lab(files: Sequence[File]) -> bool:
     """Tell whether an exercise's own file, such as ex01_gf_add.py, lies at the top of a folder."""
-    stems = (without_copy_mark(file.stem) for file in files if file.cells and not file.place[1:])
+    stems = (without_copy_mark(file.stem) for file in files if file.cells and not file.path[1:])
     return any(map(EXERCISE_NAME.fullmatch, stems))
 
 
@@ -73,7 +75,7 @@ def _owners(files: Sequence[File], groups: bool, prefix: str = "") -> Iterator[S
     stems = Counter(map(stem_of, _with_code(entries)))
     for entry, inside in entries.items():
         name = prefix + (entry if stems[stem_of(entry)] > 1 else stem_of(entry))
-        first, is_folder = inside[0], len(inside[0].place) > 1
+        first, is_folder = inside[0], len(inside[0].path) > 1
         if entry in by_site:
             yield by_site[entry]
         elif groups and is_folder and not is_one_lab(_within(inside)):
@@ -83,7 +85,7 @@ def _owners(files: Sequence[File], groups: bool, prefix: str = "") -> Iterator[S
         elif not part_in_name(entry) and any(is_for(first, part) for part in PARTS):
             yield Student(name, files=inside)
         else:
-            yield Student("", files=[replace(first, place=(prefix + entry,))])
+            yield Student("", files=[replace(first, path=(prefix + entry,))])
 
 
 def _named_by_site(entries: dict[str, list[File]]) -> dict[str, Student]:
@@ -91,11 +93,11 @@ def _named_by_site(entries: dict[str, list[File]]) -> dict[str, Student]:
     found = {}
     for entry, files in entries.items():
         site, match = "Moodle", MOODLE.fullmatch(entry)
-        if not match and (len(files[0].place) == 1 or ARCHIVE.search(entry)):  # Never a folder.
+        if not match and (len(files[0].path) == 1 or ARCHIVE.search(entry)):  # Never a folder.
             site, match = "Canvas", ANONYMOUS.fullmatch(entry) or CANVAS.fullmatch(entry)
         if match:
             fields, rest = match.groupdict(), (match["rest"],) if match["rest"] else ()
-            own = [replace(file, place=(*rest, *file.place[1:]) or ("",)) for file in files]
+            own = [replace(file, path=(*rest, *file.path[1:]) or ("",)) for file in files]
             late = bool(fields.get("late"))
             found[entry] = Student(match["name"], fields.get("id", ""), late, site, own)
     # Canvas never gives one id to two names, as ann_2027_1_4.zip and bo_2027_1_4.zip would.
@@ -111,7 +113,7 @@ def _unwrapped(files: Sequence[File]) -> Sequence[File]:
     if len(entries) != 1 or _named_by_site(entries):
         return files
     (inside,) = entries.values()
-    if len(inside[0].place) == 1 or is_one_lab(_within(inside)):
+    if len(inside[0].path) == 1 or is_one_lab(_within(inside)):
         return files
     inner = _unwrapped(_within(inside))
     owners = [each for each in _owners(inner, False) if each.name and not is_backup(each.name)]
@@ -129,21 +131,21 @@ def _rivals(files: Sequence[File]) -> tuple[str, ...]:
             and (file.is_notebook or part_in_name(file.stem) in (part, None))
         ]
         for one, other in combinations(answers, 2):
-            pairs = enumerate(zip(one.place, other.place, strict=False))
+            pairs = enumerate(zip(one.path, other.path, strict=False))
             depth = next((n for n, (a, b) in pairs if a != b), 0)
             if not _are_versions(one, other, depth, files):
-                return "/".join(one.place[: depth + 1]), "/".join(other.place[: depth + 1])
+                return "/".join(one.path[: depth + 1]), "/".join(other.path[: depth + 1])
     return ()
 
 
 def _are_versions(one: File, other: File, depth: int, files: Sequence[File]) -> bool:
     """Tell whether two answers, whose paths part at ``depth``, are plainly one student's."""
-    short, long = sorted((stem_of(one.place[depth]), stem_of(other.place[depth])), key=len)
+    short, long = sorted((stem_of(one.path[depth]), stem_of(other.path[depth])), key=len)
     named_alike = short in (long, without_copy_mark(long)) or (short == "lab" and short in long)
-    if len(one.place) > depth + 1 and len(other.place) > depth + 1:  # Two folders.
+    if len(one.path) > depth + 1 and len(other.path) > depth + 1:  # Two folders.
         return named_alike and one.cells == other.cells
-    folder = one.place[:depth]
-    beside = [replace(f, place=f.place[depth:]) for f in files if f.place[:depth] == folder]
+    folder = one.path[:depth]
+    beside = [replace(f, path=f.path[depth:]) for f in files if f.path[:depth] == folder]
     return named_alike or is_one_lab(beside)
 
 
@@ -151,8 +153,8 @@ def _entries(files: Sequence[File]) -> dict[str, list[File]]:
     """Group files by the first name in their paths."""
     entries = defaultdict(list)
     for file in files:
-        if file.place[0] and not is_hidden(file.place[0]):
-            entries[file.place[0]].append(file)
+        if file.path[0] and not is_hidden(file.path[0]):
+            entries[file.path[0]].append(file)
     return entries
 
 
@@ -161,10 +163,10 @@ def _with_code(entries: dict[str, list[File]]) -> dict[str, list[File]]:
     return {
         entry: inside
         for entry, inside in entries.items()
-        if any(file.place[1:] or file.cells or file.problem for file in inside)
+        if any(file.path[1:] or file.cells or file.problem for file in inside)
     }
 
 
 def _within(files: Sequence[File]) -> list[File]:
     """Take the first folder off each file's path."""
-    return [replace(file, place=file.place[1:] or file.place) for file in files]
+    return [replace(file, path=file.path[1:] or file.path) for file in files]

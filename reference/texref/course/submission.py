@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from tokenize import TokenError
 
 from texref.course.exercises import (
@@ -28,7 +29,11 @@ RUNNING_MAGICS = ("time", "capture", "prun")  # These run their code, and keep w
 
 def copies_of(part: str, files: Sequence[File]) -> list[File]:
     """Return the files to mark for a part: of those with work on it, the ones that rank first."""
-    ranks = {file: _rank(file, part) for file in files if has_work(file, part)}
+    found = [file for file in files if has_work(file, part)]
+    if not found and part != PROPERTIES:  # Running a file shows why it lacks its function.
+        named = [file for file in files if is_named(file, part)]
+        found = [file for file in named if not any(map(is_stub, statements_in(file)))]
+    ranks = {file: _rank(file, part) for file in found}
     best = [file for file, rank in ranks.items() if rank == min(ranks.values())]
     best.sort(key=lambda file: file.stem == module_name(part))
     # Identical copies count once. Later names come first, as Canvas numbers resubmissions.
@@ -47,23 +52,27 @@ def is_named(file: File, part: str) -> bool:
 
 def is_for(file: File, part: str) -> bool:
     """Tell whether a file is named after a part, or holds its code or its stub."""
-    defined = any(_defines(each, part) for each in statements_in(file))
-    return defined or is_named(file, part) or has_work(file, part)
+    stubs = [names_set_by(each)[0] for each in statements_in(file) if is_stub(each)]
+    return is_named(file, part) or has_work(file, part) or any(answers(n, part) for n in stubs)
 
 
 def has_work(file: File, part: str) -> bool:
-    """Tell whether a file holds more for a part than the handout gave."""
-    statements = statements_in(file)
+    """Tell whether a file defines a part's function, in a statement that is not the stub."""
+    written = [each for each in statements_in(file) if not is_stub(each)]
+    if part == PROPERTIES:
+        written = [each for each in written if isinstance(each, ast.FunctionDef | ast.ClassDef)]
     broken = [cell for cell in file.cells if isinstance(parse(cell), SyntaxError)]
-    if is_named(file, part):
-        return bool(broken) or not all(_is_from_handout(each, part) for each in statements)
+    if is_named(file, part):  # A part's own file may import its function, or give tests any name.
+        own = {*PORTED, *(FAST + each for each in PORTED)} if part == PORT else {part}
+        wanted = (each for each in written if part == PROPERTIES or own & {*names_set_by(each)})
+        return bool(broken) or any(wanted)
     if not file.is_notebook and part_in_name(file.stem) in (PORT, PROPERTIES):
         return False
     if not file.is_notebook and part == PROPERTIES and "given(" not in "".join(file.cells):
         return False
-    if any(answers(name, part) for cell in broken for name in names_in_broken(cell)):
-        return True
-    return any(_defines(each, part) and not is_stub(each) for each in statements)
+    written = [each for each in written if not isinstance(each, ast.Import | ast.ImportFrom)]
+    names = chain(*map(names_set_by, written), *map(names_in_broken, broken))
+    return any(answers(name, part) for name in names)
 
 
 def answers(name: str, part: str) -> bool:
@@ -75,9 +84,10 @@ def answers(name: str, part: str) -> bool:
 
 def is_stub(node: ast.stmt) -> bool:
     """Tell whether a statement defines a function that has nothing of the student's in it."""
-    return isinstance(node, ast.FunctionDef) and all(
-        _is_docstring(line) or STUB_LINE.fullmatch(ast.unparse(line)) for line in node.body
-    )
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    lines = node.body[1:] if ast.get_docstring(node) else node.body
+    return all(STUB_LINE.fullmatch(ast.unparse(line)) for line in lines)
 
 
 def names_set_by(node: ast.AST) -> list[str]:
@@ -170,24 +180,4 @@ def _code_under(call: ast.expr) -> list[ast.stmt]:
 
 def _rank(file: File, part: str) -> tuple[bool, bool, int]:
     """Put backups last, then scripts that are not named after the part, then deeper files."""
-    return is_backup(str(file)), not (file.is_notebook or is_named(file, part)), len(file.place)
-
-
-def _defines(node: ast.stmt, part: str) -> bool:
-    """Tell whether a statement defines or assigns a function that answers a part."""
-    is_import = isinstance(node, ast.Import | ast.ImportFrom)
-    if is_import or (part == PROPERTIES and not isinstance(node, ast.FunctionDef | ast.ClassDef)):
-        return False
-    return any(answers(name, part) for name in names_set_by(node))
-
-
-def _is_from_handout(node: ast.stmt, part: str) -> bool:
-    """Tell whether a statement in a part's own file is of a kind that the handout put there."""
-    if isinstance(node, ast.ImportFrom):
-        return not {*names_set_by(node)} & {*(PORTED if part == PORT else [part])}
-    strategy = part == PROPERTIES and isinstance(node, ast.Assign)
-    return isinstance(node, ast.Import) or strategy or _is_docstring(node) or is_stub(node)
-
-
-def _is_docstring(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_backup(str(file)), not (file.is_notebook or is_named(file, part)), len(file.path)

@@ -26,32 +26,32 @@ CODE = re.compile(r"(\.py|\.ipynb)+(\.txt|\.json)?$", re.IGNORECASE)  # Editors 
 # Programs add these to a name that is taken. Canvas counts up to -7, and then adds a UUID.
 COPY_MARK = re.compile(r"^Copy of |( ?\(\d+\)|( -)? [Cc]opy|-\d+|-[0-9a-f]{8}-[0-9a-f-]{27})+$")
 INSTALLED = re.compile(r"venv|site-packages|node_modules|.*\.(dist|egg)-info")
-Place = tuple[str, ...]
+InnerPath = tuple[str, ...]  # The names on the way down from the upload. Archives count as folders.
 Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
 class File:
-    """A file that was handed in. ``place`` is its path, in which archives count as folders.
+    """A file that was handed in. ``path`` leads to it, and an empty last name means a folder.
 
     ``cells`` is its code: one cell for a .py file, and none for other kinds of file.
     ``problem`` says why a file that may hold work was not read.
     """
 
-    place: Place
+    path: InnerPath
     cells: tuple[str, ...] = ()
     problem: str = ""
 
     def __str__(self) -> str:
-        return "/".join(self.place)
+        return "/".join(self.path)
 
     @property
     def stem(self) -> str:
-        return stem_of(self.place[-1])
+        return stem_of(self.path[-1])
 
     @property
     def is_notebook(self) -> bool:
-        return ".ipynb" in self.place[-1].lower() and not self.place[-1].lower().endswith(".py")
+        return ".ipynb" in self.path[-1].lower() and not self.path[-1].lower().endswith(".py")
 
 
 def stem_of(name: str) -> str:
@@ -64,27 +64,27 @@ def without_copy_mark(stem: str) -> str:
     return COPY_MARK.sub("", stem)
 
 
-def read_upload(path: Path) -> list[File]:
+def read_upload(upload: Path) -> list[File]:
     """List every file in a folder or an archive, or else the one file that is named."""
-    path.stat()
-    if path.is_dir():
-        found = _in_folder(path, (), {path.resolve()})
-    elif ARCHIVE.search(path.name):
-        found = _in_archive(partial(io.FileIO, path), (), None)
+    upload.stat()
+    if upload.is_dir():
+        found = _in_folder(upload, ())
+    elif ARCHIVE.search(upload.name):
+        found = _in_archive(partial(io.FileIO, upload), (), None)
     else:
-        found = _in_file(partial(io.FileIO, path), (path.name,), _Allowance())
+        found = _in_file(partial(io.FileIO, upload), (upload.name,), _Allowance())
     files, size = [], 0
     for file in found:
-        if not file.place:
-            raise ValueError(f"{path}: {file.problem}")
+        if not file.path:
+            raise ValueError(f"{upload}: {file.problem}")
         if (size := size + sum(map(len, file.cells))) > MOST_CODE:
-            raise ValueError(f"{path} holds over {MOST_CODE // MEGABYTE} MB of code. Split it")
+            raise ValueError(f"{upload} holds over {MOST_CODE // MEGABYTE} MB of code. Split it")
         files.append(file)
     return sorted(dict.fromkeys(files), key=str)
 
 
 class _Allowance:
-    """The bytes that may still be read from an archive and from those inside it."""
+    """Counts down the bytes that may be read from an archive and from those inside it."""
 
     def __init__(self) -> None:
         self.left = LARGEST_ARCHIVE
@@ -103,48 +103,51 @@ class _Allowance:
             raise ValueError(f"the archive unpacks to over {LARGEST_ARCHIVE // MEGABYTE} MB")
 
 
-def _in_folder(folder: Path, place: Place, above: set[Path]) -> Iterator[File]:
+def _in_folder(folder: Path, path: InnerPath) -> Iterator[File]:
+    """Yield the files below a folder on the disk."""
     try:
-        paths = list(folder.iterdir())
+        children = list(folder.iterdir())
     except OSError as error:
-        yield File(place, problem=f"it cannot be read: {error.strerror}")
+        yield File(path, problem=f"it cannot be read: {error.strerror}")
         return
-    if not paths and place:
-        yield File((*place, ""))
-    for path in paths:
-        here = (*place, composed(path.name))
-        if _is_clutter(path.name):
+    if not children and path:
+        yield File((*path, ""))
+    for child in children:
+        here = (*path, composed(child.name))
+        if _is_clutter(child.name):
             yield File(here)
-        elif path.is_symlink() and place:  # Only the instructor's own links are followed.
+        elif child.is_symlink() and path:  # Only the instructor's own links are followed.
             yield File(here, problem="it is a link")
-        elif path.is_file():
-            yield from _in_file(partial(io.FileIO, path), here, None)
-        elif path.is_dir() and path.resolve() not in above:
-            yield from _in_folder(path, here, above)
+        elif child.is_file():
+            yield from _in_file(partial(io.FileIO, child), here, None)
+        elif child.is_dir() and child.resolve() != folder.resolve():
+            yield from _in_folder(child, here)
 
 
-def _in_file(opener: Opener, place: Place, allowance: _Allowance | None) -> Iterator[File]:
-    allowance, file = allowance or _Allowance(), File(place)
+def _in_file(opener: Opener, path: InnerPath, allowance: _Allowance | None) -> Iterator[File]:
+    """Yield a file with its code or its problem, or if it is an archive, the files inside it."""
+    allowance, file = allowance or _Allowance(), File(path)
     try:
-        if ARCHIVE.search(place[-1]):
-            if sum(bool(ARCHIVE.search(name)) for name in place) > DEEPEST:
+        if ARCHIVE.search(path[-1]):
+            if sum(bool(ARCHIVE.search(name)) for name in path) > DEEPEST:
                 raise ValueError(f"it lies within {DEEPEST} other archives")
             data = allowance.read(opener, LARGEST_ARCHIVE)
-            yield from _in_archive(partial(io.BytesIO, data), place, allowance)
-        elif place[-1].lower().endswith((".7z", ".rar", ".gz")):
+            yield from _in_archive(partial(io.BytesIO, data), path, allowance)
+        elif path[-1].lower().endswith((".7z", ".rar", ".gz")):
             raise ValueError("unpack it first, or hand in a zip file")
-        elif CODE.search(place[-1]):
+        elif CODE.search(path[-1]):
             most = LARGEST_NOTEBOOK if file.is_notebook else LARGEST_CODE
             # Another encoding spoils only the accents in comments, which cost no marks.
             text = allowance.read(opener, most).decode("utf-8-sig", "replace")
-            yield File(place, _cells(text) if file.is_notebook else (text,))
+            yield File(path, _cells(text) if file.is_notebook else (text,))
         else:
             yield file
     except Exception as error:  # Each format has its own ways to be damaged.
-        yield File(place, problem=f"it cannot be read: {_reason(error)}")
+        yield File(path, problem=f"it cannot be read: {_reason(error)}")
 
 
-def _in_archive(opener: Opener, place: Place, allowance: _Allowance | None) -> Iterator[File]:
+def _in_archive(opener: Opener, path: InnerPath, allowance: _Allowance | None) -> Iterator[File]:
+    """Yield an archive's files. Without an ``allowance``, each gets its own, as in a download."""
     try:
         with opener() as stream:
             empty = True
@@ -153,15 +156,15 @@ def _in_archive(opener: Opener, place: Place, allowance: _Allowance | None) -> I
                 clutter = [n for n, each in enumerate(names) if _is_clutter(each)]
                 empty &= not (names and member)
                 if clutter:
-                    yield File((*place, *names[: clutter[0] + 1]))
+                    yield File((*path, *names[: clutter[0] + 1]))
                 elif names and member is None:
-                    yield File((*place, *names, ""))
+                    yield File((*path, *names, ""))
                 elif names and member:
-                    yield from _in_file(member, (*place, *names), allowance)
-        if empty and place:
-            yield File(place, problem="it is empty")
+                    yield from _in_file(member, (*path, *names), allowance)
+        if empty and path:
+            yield File(path, problem="it is empty")
     except Exception as error:
-        yield File(place, problem=f"it cannot be unpacked: {_reason(error)}")
+        yield File(path, problem=f"it cannot be unpacked: {_reason(error)}")
 
 
 def _members(stream: IO[bytes]) -> Iterator[tuple[str, Opener | None]]:
@@ -200,10 +203,12 @@ def _cells(text: str) -> tuple[str, ...]:
 
 
 def _reason(error: Exception) -> str:
+    """Say in plain words why a file could not be read."""
     if isinstance(error, tarfile.ReadError):
         return "it is damaged, or it is not an archive"
     return "it needs a password" if "password required" in str(error) else str(error)
 
 
 def _is_clutter(name: str) -> bool:
+    """Tell whether a name is hidden, or that of a folder of installed packages."""
     return is_hidden(name) or bool(INSTALLED.fullmatch(name))

@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from texref.course.limits import EXPIRED, Limits, OverLimit
-from texref.course.program import RUNNING, Function, Program, describe
+from texref.course.program import RUNNING, Function, Program
 from texref.course.properties import PropertyRunner, tests_in
 from texref.course.uploads import File
 from texref.oracle.operations import PARAMETERS, Inputs, call
@@ -30,7 +30,7 @@ from texref.oracle.ports.process import HangError, PortError
 from texref.oracle.ports.python_server import Answer, serve
 from texref.oracle.values import as_json
 
-JOB = "job.pickle"
+JOB = "job.pickle"  # The grader leaves the student's files in it for the worker.
 STUCK = "it did not return. Look for a wait, or a loop that never ends"
 MOST_MEMORY = 500 * 10**6  # With the grader's own, this stays under Gradescope's 768 MB.
 STATEMENT_SHARE = 1 / 3  # A statement outside a function gets this share of a call's time.
@@ -60,8 +60,9 @@ class Worker:
                 reply = self._port.ask(request, inputs)
                 break
             except PortError as error:
-                if (running := self.folder / RUNNING).exists():  # Try again without that statement.
-                    running.replace(self.folder / running.read_text())
+                running = self.folder / RUNNING
+                if running.exists() and (statement := running.read_text()):
+                    running.replace(self.folder / statement)  # The next process will skip it.
                 elif isinstance(error, HangError) or EXPIRED in str(error):
                     raise HangError(STUCK) from None
                 else:
@@ -81,7 +82,7 @@ class _Server:
     def __init__(self, files: list[File], file: File, timeout: float) -> None:
         self.limits = Limits()
         threading.Thread(target=self.limits.keep_time, daemon=True).start()
-        self.runner = PropertyRunner(self.limits, describe)
+        self.runner = PropertyRunner(self.limits)
         seconds = max(timeout * STATEMENT_SHARE, 1)
         self.program = Program(files, file, self.limits, seconds, self.runner.subject)
         self.module = self.program.load(file)
@@ -92,7 +93,7 @@ class _Server:
             "functions": list(self.program.functions),
             "tests": [name for name, _ in tests_in(self.module)],
             "errors": self.program.errors,
-            "why unset": self.program.why_unset,
+            "why missing": self.program.why_missing,
         }
 
     def call(self, request: Inputs) -> dict[str, Any]:
@@ -120,7 +121,9 @@ class _Server:
         with self.limits.of(math.inf, request["seconds"]):
             test = dict(tests_in(self.module))[request["test"]]
             found = self.runner.run(test, request["mistakes"])
-            return found | {"too long": self.limits.seconds_left < 0}
+            stopped = self.runner.stopped or self.limits.seconds_left < 0
+            seconds = request["seconds"] - self.limits.seconds_left
+        return found | {"seconds lost": seconds if stopped else 0}
 
 
 def _with_our_keywords(function: Function, operation: str) -> Function:
