@@ -36,8 +36,8 @@ def test_the_edited_transform_fails(edited):
 def test_a_correct_port_is_not_blamed(edited):
     pytest.importorskip("pywt")
     command = [*TEXREF, "conform", "--python", NUMPY_PORT, "--only", "dwt", "--only", "*/*128x128*"]
-    assert run(*command, **edited).returncode == 0
-    finished = run(*command, "--fuzz", 5, **edited)
+    assert run(*command, "--fuzz", 5, **edited).returncode == 0
+    finished = run(*command, "--bench", **edited)
     assert finished.returncode == 1
     assert "this copy of the reference was changed" in finished.stderr
     assert "FAIL" not in finished.stdout

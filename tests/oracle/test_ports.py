@@ -137,6 +137,39 @@ def test_a_failure_that_needs_an_earlier_call_is_not_shrunk(check):
     assert "--only gf_add --python" in failure["replay"]
 
 
+def test_a_failure_that_never_comes_again_is_not_blamed_on_a_cache(check):
+    source = """
+        import os
+        def gf_add(a, b):
+            if a == 255 and not os.path.exists("happened"):
+                return os.mkdir("happened")
+            return a ^ b
+    """
+    (failure,) = check(source, "--only", "gf_add", "--json").json["failures"]
+    (clue,) = failure["clues"]
+    assert "did not come again" in clue
+
+
+def test_the_replay_of_a_failure_that_needs_another_operation_fails(check, cli):
+    source = """
+        from texref.oracle.model import RIGHT
+        added = []
+        def gf_add(a, b): return added.append(a) or a ^ b
+        def gf_operator(image): return RIGHT.gf_operator(image) ^ bool(added)
+    """
+    only = ["--only", "gf_add/1-and-1", "--only", "gf_operator/paper-example"]
+    (failure,) = check(source, *only, "--json").json["failures"]
+    assert "calls of other operations" in failure["clues"][0]
+    assert cli(*shlex.split(failure["replay"])[1:]).status == 1
+
+
+def test_a_hang_on_a_shrunk_input_ends_the_shrinking_and_not_the_report(check, monkeypatch):
+    monkeypatch.setattr("texref.oracle.run.SHRINKING_SECONDS", 0.1)
+    source = "import time\ndef gf_add(a, b): return a | b if a else time.sleep(9999)"
+    report = check(source, "--only", "gf_add/1-and-1", "--timeout", 9999, "--json").json
+    assert report["failures"][0]["shrunk"]["input"] == {"a": 1, "b": 1}
+
+
 def test_invalid_input_fails_only_under_strict(check):
     source = "def gf_add(a, b): return int(a) ^ int(b)"
     assert check(source, "--only", "gf_add", "--json").json["counts"]["lenient"] == 5
@@ -166,7 +199,11 @@ def test_a_run_that_checked_nothing_fails(check, source):
         ("result = right(image); image[:] = 0; return result", 0, "changes its arguments"),
         ("kept[:] = right(image); return kept", 0, "overwrites the array"),
         ("kept[:] += right(image); return kept.copy()", 1, "earlier calls"),
-        ("return seen.setdefault(id(image), (image, right(image)))[1]", 1, "asked before it"),
+        (
+            "return seen.setdefault(id(image), (image, right(image)))[1]",
+            1,
+            "whose answer it repeats",
+        ),
         ("return right(image) + random.random()", 1, "different results in new processes"),
     ],
 )

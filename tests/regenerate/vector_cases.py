@@ -84,7 +84,7 @@ def _bad_images(case: _Writer, smallest: int) -> Iterator[Case]:
 def _gf_operator(case: _Writer) -> Iterator[Case]:
     yield Case(case.operation, "paper-example", {"image": PAPER}, [[221]], "paper")
     for row, col in product(range(3), repeat=2):
-        image = [[129 * ((r, c) == (row, col)) for c in range(3)] for r in range(3)]
+        image = [[129 if (r, c) == (row, col) else 0 for c in range(3)] for r in range(3)]
         yield case.by_hand(f"only-pixel-{row}-{col}", [[129]], image=image)
     for value in (0, 255):
         yield case.by_hand(f"flat-{value}", _flat(2, 3, value), image=_flat(4, 5, value))

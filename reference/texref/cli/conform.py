@@ -16,7 +16,7 @@ from texref.data.own_files import check_target
 from texref.oracle import cases, check_reference, export_vectors, image_case
 from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.operations import DEFAULTS, Inputs
-from texref.oracle.own_images import SOURCE, run_images
+from texref.oracle.own_images import run_images
 from texref.oracle.ports import Port, python_port
 from texref.oracle.ports.process import PortError
 from texref.oracle.reports import files
@@ -106,19 +106,20 @@ def _check_with_junit(options: Namespace) -> Run:
 
 
 def _check(options: Namespace) -> Run:
+    """Start the port, run the selected cases and images, and time it if that is asked."""
     with shared.usage():
         selected = cases(*options.only, invalid=True, large=True, layouts=True)
     operations = list(dict.fromkeys(case.operation for case in selected))
-    paths, reading = _image_files(options.images or []), shared.reading(options)
+    paths, read_options = _image_files(options.images or []), shared.reading(options)
     given = _image_options(options)
     for operation in operations if options.save else ():
         for path in files.failure_paths(options.save, operation):
             check_target(path, "protocol", options.force)
-    if options.fuzz or options.bench:
+    if options.bench:
         check_reference(*operations)
     try:
         with Port(options.command or python_port(options.python), options.timeout) as port:
-            images = run_images(port, operations, paths, reading, given) if paths else None
+            images = run_images(port, operations, paths, read_options, given) if paths else None
             result = conform(
                 port,
                 selected,
@@ -145,7 +146,6 @@ def _image_options(options: Namespace) -> Inputs:
     if given and not options.images:
         raise shared.UsageError(f"--{next(iter(given))} applies to your own images: give --images")
     for operation in ("wavedec2", "pbe_features") if given else ():
-        check_reference(operation)
         own = {name: value for name, value in given.items() if name in DEFAULTS[operation]}
         with shared.usage():
             image_case(operation, [[0, 0], [0, 0]], **own | {"level": 1})
@@ -158,19 +158,24 @@ def _image_files(paths: list[str]) -> list[Path]:
 
 
 def _replay(options: Namespace, diagnosis: Diagnosis) -> str:
-    """Return the command that shows a failure again: with earlier cases, if it may need them."""
-    case = diagnosis.smallest.case
-    is_fixed = case.source != SOURCE and case.name != "random"
-    words = ["--only", case.id if is_fixed and diagnosis.steady else case.operation]
+    """Return the command that shows a failure again: the whole run, if it may need other calls."""
+    case, only, images, fuzz = diagnosis.smallest.case, options.only, options.images, options.fuzz
+    if diagnosis.steady and case.source == "image":
+        only, images, fuzz = [case.operation], [case.name], None
+    elif diagnosis.steady and case.name == "random":
+        only, images = [case.operation], None
+    elif diagnosis.steady:
+        only, images, fuzz = [case.id], None, None
+    words = [word for pattern in only for word in ("--only", pattern)]
     if case.invalid:
         words.append("--strict")
-    if case.source == SOURCE:
-        words += ["--images", *([case.name] if diagnosis.steady else options.images)]
+    if images:
+        words += ["--images", *images]
         for name in (*IMAGE_OPTIONS, "range", "background", "page"):
             if (value := getattr(options, name)) is not None:
                 words += [f"--{name}", *map(str, value if name == "range" else [value])]
-    elif case.name == "random":
-        words += ["--fuzz", str(options.fuzz), "--seed", str(options.seed)]
+    if fuzz:
+        words += ["--fuzz", str(fuzz), "--seed", str(options.seed)]
     if options.timeout != TIMEOUT:
         words += ["--timeout", f"{options.timeout:g}"]
     port = ["--python", options.python] if options.python else ["--", *options.command]

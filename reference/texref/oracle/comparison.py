@@ -16,7 +16,7 @@ from texref.oracle.values import format_shape, is_number, shape
 
 @dataclass(frozen=True)
 class Comparison:
-    """A result beside its case's answer, both split into parts: the bands, or else the whole."""
+    """Compares a result with its case's answer, part by part: each band, or else the whole."""
 
     case: Case
     result: Any
@@ -138,6 +138,7 @@ def feature_bands(case: Case) -> list[tuple[str, slice]]:
 
 
 def _numeric(value: Any) -> Array:
+    """Return a value as an array of numbers, or raise ``TypeError``."""
     array = np.asarray(value)
     if array.dtype == object and all(map(is_number, array.flat)):  # Integers past 64 bits.
         return array.astype(float)
@@ -154,6 +155,7 @@ def _close(a: Array, b: Array, allowed: Array | float) -> bool:
 
 
 def _alike(found: list[Array] | None, wanted: list[Array]) -> bool:
+    """Tell whether two lists of parts have the same shapes."""
     return found is not None and [each.shape for each in found] == [each.shape for each in wanted]
 
 
@@ -170,6 +172,7 @@ def _malformed(case: Case, path: tuple[int, ...], expected: Any, result: Any) ->
 
 
 def _sketch(value: Any) -> str:
+    """Write a number in full, and a list by its shape."""
     value = value.item() if isinstance(value, np.generic) else value
     if not (lengths := shape(value)):
         return "NaN" if isinstance(value, float) and math.isnan(value) else reprlib.repr(value)

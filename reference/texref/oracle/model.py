@@ -23,7 +23,7 @@ NINE = [(i, j) for i in range(3) for j in range(3)]
 
 
 def total(terms: Array) -> Any:
-    """Add along the last axis from first to last, which ``sum`` does not."""
+    """Add along the last axis from first to last, as the core does and NumPy's ``sum`` does not."""
     return terms.cumsum(axis=-1)[..., -1]
 
 
@@ -52,6 +52,7 @@ class Model:
         return self.sum_of(NINE, image)
 
     def sum_of(self, places: Sequence[tuple[int, int]], image: Any) -> Array:
+        """Add, for each 3 x 3 neighbourhood, the pixels at these ``places`` within it."""
         image = np.asarray(image, np.uint8)
         rows, cols = image.shape
         planes = [image[i : i + rows - 2, j : j + cols - 2] for i, j in places]
@@ -80,11 +81,12 @@ class Model:
         return low, low[::-1] * np.resize([-1, 1], len(low))
 
     def periodic(self, n: int, taps: int) -> Array:
-        """Return the sample that tap j of output k reads, at [k, j]."""
+        """Return, at [k, j], the sample that tap j of output k reads in periodization mode."""
         k, j = np.indices(((n + 1) // 2, taps))
         return np.asarray(np.minimum((2 * k + taps // 2 - j) % (n + n % 2), n - 1))
 
     def symmetric(self, n: int, taps: int) -> Array:
+        """Return the same indices for symmetric mode."""
         k, j = np.indices(((n + taps - 1) // 2, taps))
         index = (2 * k + 1 - j) % (2 * n)
         return np.asarray(np.minimum(index, 2 * n - 1 - index))
@@ -101,6 +103,7 @@ class Model:
         return a, d
 
     def across(self, x: Array, wavelet: str, mode: str) -> tuple[Array, Array]:
+        """Transform every row of a matrix."""
         a, d = self.down(x.T.copy(), wavelet, mode)
         return a.T.copy(), d.T.copy()
 
@@ -159,9 +162,11 @@ class Model:
         return [(r, c) for r, c in self.selection(np.asarray(band, float), percent).tolist()]
 
     def terms(self, band: Array, energy: str) -> Array:
+        """Return what each coefficient adds to the sum of a patch."""
         return np.asarray(np.abs(band) if energy == "absolute" else band * band)
 
     def patch_means(self, terms: Array, positions: Array, reach: int) -> Any:
+        """Return the mean of the terms within ``reach`` of each position, inside the band."""
         down, across = (min(reach, side - 1) for side in terms.shape)
         padded = np.zeros((terms.shape[0] + 2 * down, terms.shape[1] + 2 * across))
         padded[down : down + terms.shape[0], across : across + terms.shape[1]] = terms

@@ -23,7 +23,7 @@ REFUSED_LAYOUT = "memory layouts that the port refuses"
 
 
 class Status(StrEnum):
-    """How a case ended."""
+    """The ways in which a case can end."""
 
     PASSED = "passed"
     WRONG = "wrong"  # A result came, and differs.
@@ -100,7 +100,7 @@ def judge(case: Case, reply: Reply, precision: str) -> Outcome:
 
 
 class Runner:
-    """Runs one operation's cases, but stops after a hang or many crashes, and skips slow ones."""
+    """Runs one operation's cases. It stops after a hang or many crashes, and skips slow ones."""
 
     def __init__(self, port: Port) -> None:
         self.port = port
@@ -108,13 +108,18 @@ class Runner:
         self.seconds_per_value = math.inf
 
     def run(self, case: Case) -> Outcome:
+        """Run one case, unless the port has broken too often or would take too long."""
         if self.crashes_left < 1:
             return Outcome(case, Status.NOT_RUN)
         if case.arrays and self.port.timeout / 4 < self.seconds_per_value * case.size < math.inf:
             return Outcome(case, Status.LEFT_OUT, TOO_SLOW)
         outcome = run_case(self.port, case)
-        change = {Status.PASSED: 1 / PASSES_PER_CRASH, Status.CRASHED: -1, Status.HUNG: -math.inf}
-        self.crashes_left += change.get(outcome.status, 0)
+        if outcome.status == Status.PASSED:
+            self.crashes_left += 1 / PASSES_PER_CRASH
+        elif outcome.status == Status.CRASHED:
+            self.crashes_left -= 1
+        elif outcome.status == Status.HUNG:
+            self.crashes_left = 0
         if outcome.status in (Status.PASSED, Status.WRONG) and case.size > SHOWS_SPEED:
             self.seconds_per_value = min(self.seconds_per_value, outcome.seconds / case.size)
         return outcome

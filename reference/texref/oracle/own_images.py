@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,22 +12,21 @@ from texref.core.checks import as_choice, as_image
 from texref.data.geometry import centre_crop
 from texref.data.images import read_image
 from texref.oracle.model import Array
-from texref.oracle.operations import DEFAULTS, Inputs, modelled
+from texref.oracle.operations import DEFAULTS, OPERATIONS, Inputs
 from texref.oracle.outcomes import Outcome, Runner, Status
 from texref.oracle.ports import Port
-from texref.oracle.suite.case import Case
-from texref.oracle.suite.reference import check_model, live_answer
+from texref.oracle.suite.case import Case, reference_case
 from texref.text import with_bar
 
 IMAGE_OPERATIONS = ("gf_operator", "histogram", "gf_features", "wavedec2", "pbe_features")
-SOURCE = "image"  # The ``source`` of these cases.
+ABOUT = {"source": "image", "purpose": "your own image"}  # These fields mark the cases made here.
 LARGEST_IMAGE = 2**25  # Pixels.
 BYTES_PER_PIXEL = 5.2  # In a request: three digits, a comma and a space, and a row's brackets.
 KEPT_FAILURES = 5  # Of each operation, for its diagnosis.
 
 
 class ImageCheck(NamedTuple):
-    """An outcome on a file, without its arrays. Of the ``whole`` image, ``pixels`` were checked."""
+    """Records how one file fared. ``pixels`` is the shape that was checked, of the ``whole``."""
 
     operation: str
     file: str
@@ -41,7 +39,7 @@ class ImageCheck(NamedTuple):
 
 @dataclass
 class ImageRun:
-    """Every check, with each operation's first few failures and its largest case that passed."""
+    """Holds every check of an image, and each operation's first failures and largest pass."""
 
     checks: list[ImageCheck] = field(default_factory=list)
     failures: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -73,16 +71,20 @@ def image_case(operation: str, image: ArrayLike, **options: Any) -> Case:
     level = options.get("level", 3)
     side = 2**level if level in range(3, 17) else 8
     # The reference refuses bad options, and an image too small for them, on a corner alone.
-    live_answer(operation, {"image": pixels[:side, :side], **options})
-    return _case(operation, "your-image", {"image": pixels, **options})
+    OPERATIONS[operation](pixels[:side, :side], **options)
+    return reference_case(operation, "your-image", {"image": pixels, **options}, **ABOUT)
 
 
 def run_images(
-    port: Port, operations: Sequence[str], files: Sequence[Path], reading: Inputs, options: Inputs
+    port: Port,
+    operations: Sequence[str],
+    files: Sequence[Path],
+    read_options: Inputs,
+    options: Inputs,
 ) -> ImageRun:
     """Check those of the operations that take an image, each with the ``options`` that it has.
 
-    ``reading`` holds the keywords for ``read_image``.
+    ``read_options`` holds the keywords for ``read_image``.
     """
     run = ImageRun()
     runners = {
@@ -92,7 +94,7 @@ def run_images(
     if not port.takes_arrays:
         most = int(min(most, port.largest_request / BYTES_PER_PIXEL))
     for file in with_bar(files, len(files), "images", True):
-        whole = read_image(file, **reading)
+        whole = read_image(file, **read_options)
         image = _middle(whole, most)
         level = min(options.get("level", 3), min(image.shape).bit_length() - 1)
         for operation, runner in runners.items():
@@ -102,14 +104,9 @@ def run_images(
             if given.get("level") == 0 or (operation.startswith("gf_") and min(image.shape) < 3):
                 continue  # The image is too small for this operation.
             runner.seconds_per_value = math.inf  # These were asked for, however slow.
-            run.add(runner.run(_case(operation, str(file), {"image": image} | given)), whole.shape)
+            case = reference_case(operation, str(file), {"image": image} | given, **ABOUT)
+            run.add(runner.run(case), whole.shape)
     return run
-
-
-def _case(operation: str, name: str, inputs: Inputs) -> Case:
-    check_model(operation)
-    answer = partial(modelled, operation, inputs)
-    return Case(operation, name, inputs, answer, SOURCE, purpose="your own image")
 
 
 def _middle(image: Array, most: int) -> Array:

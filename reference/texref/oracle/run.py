@@ -20,7 +20,7 @@ SHRINKING_SECONDS = 4.0  # For all the failing operations together.
 
 @dataclass
 class Run:
-    """The outcomes of each operation, with a diagnosis of each operation that failed."""
+    """A run holds the outcomes of each operation, and a diagnosis of each one that failed."""
 
     precision: str
     images: ImageRun | None = None

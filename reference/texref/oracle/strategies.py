@@ -12,7 +12,7 @@ from texref.oracle.suite.random_inputs import RandomInputs
 
 
 def random_cases(operation: str, precision: str = "float64") -> st.SearchStrategy[Case]:
-    """Draw valid cases, solved by the reference, that rounding cannot make a correct port fail."""
+    """Draw valid cases, with the reference's answers, that no correct port fails by rounding."""
     as_choice(operation, "operation", OPERATIONS)
 
     @st.composite

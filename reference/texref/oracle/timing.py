@@ -39,6 +39,10 @@ class Timing(NamedTuple):
     plain: float | None
     compiled: float | None
 
+    def speed_up(self, reference: float | None) -> float | None:
+        """Return how many times faster the port is than a reference that took so many seconds."""
+        return reference / self.port if reference and self.port else None
+
 
 def time_port(port: Port, operations: Sequence[str], images: dict[str, Case]) -> list[Timing]:
     """Time each operation at the papers' size, and on its case in ``images`` if it has one."""

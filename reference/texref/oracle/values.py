@@ -1,4 +1,4 @@
-"""Helpers for inputs and results, which are nested lists as in JSON, or arrays within lists."""
+"""Convert and measure inputs and results, which are nested lists or arrays within lists."""
 
 import inspect
 from typing import Any

@@ -22,7 +22,7 @@ MOST_RESULTS = 30  # So many wrong results are searched for what they share.
 
 @dataclass
 class Diagnosis:
-    """What is known about the failures of one operation."""
+    """Holds all that was found out about the failures of one operation."""
 
     smallest: Outcome  # Of the cases that fail, the one with the least input.
     precision: str
@@ -68,7 +68,7 @@ def diagnose(
     ]
     if port and found.smallest.status != Status.HUNG:
         _experiment(found, port, outcomes, failures, seconds)
-    if found.clues and found.clues != [experiments.ERRATIC]:
+    if found.clues and found.clues[0] not in (experiments.ERRATIC, experiments.UNREPEATED):
         return found  # The layout or an earlier call is to blame, and not the input.
     with np.errstate(all="ignore"):
         _measure(found, failures, passes)
@@ -100,10 +100,10 @@ def _experiment(
 
 def _measure(found: Diagnosis, failures: list[Outcome], passes: list[Outcome]) -> None:
     """Add what the failures have in common. The shrunk input must have it too."""
-    found.mistake, fits_the_passes = matching_mistake(failures + passes, found.precision)
+    shrunk = [found.shrunk.outcome] if found.shrunk and not found.stage else []
+    found.mistake, fits_the_passes = matching_mistake(failures + shrunk + passes, found.precision)
     if fits_the_passes:
         return
-    shrunk = [found.shrunk.outcome] if found.shrunk and not found.stage else []
     wrong = [each for each in failures if each.status == Status.WRONG]
     sample = wrong[:: len(wrong) // MOST_RESULTS + 1]
     sample += [each for each in shrunk if each.status == Status.WRONG]

@@ -1,4 +1,4 @@
-"""The changes that shrinking tries on an input, whose lists have been made into arrays."""
+"""List the changes that shrinking tries on a failing input: crops, options and lower values."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -167,10 +167,12 @@ def _lengths(inputs: Inputs) -> dict[str, int]:
 
 
 def _in_bytes(inputs: Inputs) -> list[str]:
+    """Name the arguments that are arrays of bytes."""
     return [name for name, each in inputs.items() if getattr(each, "dtype", None) == np.uint8]
 
 
 def _with(inputs: Inputs, name: str, value: Any) -> Change:
+    """Return the change that gives one option another value."""
     return Change(f"{name}=", json.dumps(value), lambda: _refitted(inputs | {name: value}))
 
 
@@ -190,6 +192,7 @@ def _take(inputs: Inputs, axis: str, indices: Callable[[], Any]) -> Inputs:
 
 
 def _fewer_levels(inputs: Inputs) -> Iterator[Change]:
+    """Yield the change that drops the finest level of ``waverec2``'s input, if it has several."""
     if len(bands := inputs.get("coefficients", [])) > 2:
         yield Change("one level fewer", "", lambda: inputs | {"coefficients": bands[:-1]})
 

@@ -1,24 +1,16 @@
 """Say how the wrong values relate to the right ones, where one relation holds for all of them."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 
 import numpy as np
 
 from texref.oracle.comparison import Comparison
-from texref.oracle.model import RIGHT, Array, Model
-from texref.oracle.operations import modelled
+from texref.oracle.model import Array
 from texref.oracle.suite.tolerances import largest
 from texref.oracle.values import flat, is_number, numbers, shape
 
 LEAST_VALUES = 5  # Fewer different wrong values fit some relation by chance.
-LONGEST_TAIL = 64
-TAIL_CUTS: dict[str, Callable[[Array, int], Array]] = {
-    "rows": lambda array, count: array[:-count],
-    "columns": lambda array, count: array[:, :-count],
-    "values": lambda array, count: array.ravel()[:-count],
-}
 
 
 def error_clue(results: Sequence[Comparison]) -> str | None:
@@ -36,13 +28,14 @@ def error_clue(results: Sequence[Comparison]) -> str | None:
     if len(np.unique(wanted)) < LEAST_VALUES:
         return None
     if (got == got[0]).all():
-        cause = "a sum that saturates" if got[0] else "one that is skipped or never written"
-        return f"each wrong value is {got[0]:.10g}, like {cause}"
+        is_limit = got[0] != 0 and (wanted / got[0] > 1).all()
+        cause = ", and should lie beyond that, as when a number saturates" if is_limit else ""
+        return f"each wrong value is {got[0]:.10g}{cause}"
     if all(_equal(e, np.sort(a), np.sort(b)) for e, (a, b) in zip(results, pairs, strict=True)):
         return "the values are right, but in another order"
     if np.allclose(got, -wanted, 1e-6, 0):
         return "only signs differ"
-    return _wrapped(got - wanted) or _lost_tail(results) or _scaled(results) or _rounding(results)
+    return _wrapped(got - wanted) or _scaled(results) or _rounding(results)
 
 
 def _misshapen(wrong: Comparison) -> str | None:
@@ -60,6 +53,7 @@ def _misshapen(wrong: Comparison) -> str | None:
 
 
 def _wrapped(errors: Array) -> str | None:
+    """Describe errors that are all multiples of 256, or of a higher power of two."""
     if not (np.abs(errors) < 2**50).all() or np.abs(errors - np.rint(errors)).max() > 1e-3:
         return None
     divisor = int(np.gcd.reduce(np.rint(errors).astype(np.int64)))
@@ -68,34 +62,8 @@ def _wrapped(errors: Array) -> str | None:
     return f"each error is a multiple of {step:,}, as when a narrow integer wraps round"
 
 
-def _lost_tail(results: Sequence[Comparison]) -> str | None:
-    """Look for the results of a count or a distance among those that leave out the last terms."""
-    operation = results[0].case.operation
-    if operation not in ("histogram", "gf_features", "euclidean_distance"):
-        return None
-
-    def lost(wrong: Comparison, cut: Callable[[Array, int], Array]) -> int:
-        for count in range(1, min(LONGEST_TAIL, max(wrong.case.sides))):
-            model = Model(
-                histogram=lambda image, n=count: RIGHT.histogram(cut(image, n)),
-                squares=lambda a, b, n=count: RIGHT.squares(cut(a, n), cut(b, n)),
-            )
-            if wrong.matches(modelled(operation, wrong.case.inputs, model)):
-                return count
-        return 0
-
-    smallest = [each for each in results[:3] if each.case.size < 10**6]
-    for noun in ["values"] if operation == "euclidean_distance" else TAIL_CUTS:
-        counts = list(takewhile(bool, (lost(each, TAIL_CUTS[noun]) for each in smallest)))
-        if len(counts) == len(smallest) > 0:
-            listed = " or ".join(map(str, sorted(set(counts))))
-            return (
-                f"this is the result if the last {noun} are left out of the sum ({listed} of them)"
-            )
-    return None
-
-
 def _scaled(results: Sequence[Comparison]) -> str | None:
+    """Describe results that are each the right one times a factor."""
     factors = []
     for each in results:
         got, wanted = flat(each.got), flat(each.wanted)
@@ -111,11 +79,12 @@ def _scaled(results: Sequence[Comparison]) -> str | None:
 
 
 def _rounding(results: Sequence[Comparison]) -> str | None:
+    """Describe errors that are no larger than the rounding of a narrow float."""
     if results[0].wanted[0].dtype != float:
         return None
     errors = [largest(flat(e.got) - flat(e.wanted)) / (largest(e.wanted) or 1) for e in results]
     # In a sum over many inputs, a few that are lost make as small an error as rounding does.
-    few_terms = any(each.case.size <= max(64, 2 * flat(each.wanted).size) for each in results)
+    few_terms = any(map(_has_few_terms, results))
     fair = (Comparison(e.case, e.result, "float32") for e in results if e.case.fair("float32"))
     is_tiny = np.median(errors) < (1e-6 if few_terms else 1e-7)
     if results[0].precision == "float64" and is_tiny and all(each.worst <= 1 for each in fair):
@@ -129,6 +98,12 @@ def _rounding(results: Sequence[Comparison]) -> str | None:
             "type, an approximation or an inexact constant"
         )
     return None
+
+
+def _has_few_terms(wrong: Comparison) -> bool:
+    """Tell whether each value of a result is a sum over only a few values of the input."""
+    is_local = wrong.case.operation != "gf_features"  # Each of its totals covers the whole image.
+    return wrong.case.size <= 64 or (is_local and wrong.case.size <= 2 * flat(wrong.wanted).size)
 
 
 def _equal(wrong: Comparison, a: Array, b: Array) -> bool:

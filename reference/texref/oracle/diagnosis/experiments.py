@@ -1,5 +1,6 @@
 """Ask a port further questions about a failure: again, in a new process, and stage by stage."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,52 +13,96 @@ import numpy as np
 from texref.oracle.comparison import Comparison
 from texref.oracle.diagnosis.shrinking import Shrunk, shrink
 from texref.oracle.model import RIGHT
-from texref.oracle.operations import DEFAULTS, LAYOUTS, STAGES, Inputs, modelled
+from texref.oracle.operations import DEFAULTS, LAYOUTS, STAGES, Inputs
 from texref.oracle.outcomes import Outcome, Status, run_case
 from texref.oracle.ports import Port
-from texref.oracle.suite.case import Case
+from texref.oracle.suite.case import Case, reference_case
+from texref.text import some_of
 
 MOST_REPEATS, REPEATING_SECONDS = 8, 0.2
+SENDING_SECONDS = 1e-7  # For each value of a request.
 MOST_CALLS = 3000  # In shrinking, which the clock usually ends first.
 STATEFUL = (
-    "the result depends on earlier calls, for it differs as the first request of a new process: "
-    "look for a cache, or a buffer that is not cleared or not resized"
+    "the result depends on earlier calls: look for a cache, or a buffer that is not cleared or "
+    "not resized. In a new process, it changes when it follows"
 )
 ERRATIC = (
-    "the same request gives different results in new processes: look for a race between "
+    "the same requests give different results in new processes: look for a race between "
     "threads, or memory that is read before it is set"
+)
+UNREPEATED = (
+    "this result did not come again, in a new process or after the same requests. It depends on "
+    "chance, as with a race between threads or unset memory, or on calls of other operations"
 )
 
 
 def repeats(port: Port, failure: Outcome) -> bool:
     """Tell whether a wrong result comes again each time that the running process is asked."""
-    count = min(MOST_REPEATS, int(REPEATING_SECONDS / (failure.seconds + 1e-7 * failure.case.size)))
-    again = (run_case(port, failure.case) for _ in range(count))
-    return failure.status != Status.WRONG or all(_same(port, failure, each) for each in again)
+    return failure.status != Status.WRONG or all(
+        _same(port, failure, each) for each in _ask_repeatedly(port, failure)
+    )
 
 
 def repeats_in_new_process(port: Port, failure: Outcome) -> bool:
     """Tell whether a failure comes again as the first request of a new process."""
-    return _same(port, failure, _as_first_request(port, failure.case))
+    port.restart()
+    return _same(port, failure, run_case(port, failure.case))
 
 
 def history_clue(port: Port, failure: Outcome, outcomes: Sequence[Outcome]) -> str | None:
     """Say whether a failure depends on chance or on earlier calls, and on which if that shows."""
-    first = _as_first_request(port, failure.case)
-    if not all(_same(port, first, _as_first_request(port, failure.case)) for _ in range(2)):
+    alone = _outcome_after(port, [], failure)
+    if alone is None:
         return ERRATIC
-    if _same(port, failure, first):
+    if _same(port, failure, alone):
         return None
-    earlier = [each.case for each in outcomes[: outcomes.index(failure)] if not each.case.invalid]
-    result = Comparison(failure.case, failure.result, port.precision)
-    for case in reversed(earlier):
-        if case.size == failure.case.size and result.matches(case.expected):
-            return f"{STATEFUL}. Its result is the answer to {case.id}, asked before it"
+    for words, history in _histories(failure, outcomes, port.precision):
+        after = _outcome_after(port, history, failure)
+        if after is None:
+            return ERRATIC
+        if not _same(port, alone, after):
+            return f"{STATEFUL} {words}"
+    return UNREPEATED
+
+
+def _histories(
+    failure: Outcome, outcomes: Sequence[Outcome], precision: str
+) -> Iterator[tuple[str, list[Case]]]:
+    """Yield the earlier cases that may have spoilt a result, the fewest first, with their words."""
+    before = outcomes[: outcomes.index(failure)]
+    answered = (each.case for each in before if each.status in (Status.PASSED, Status.WRONG))
+    earlier = [case for case in answered if not case.invalid]
+    result = Comparison(failure.case, failure.result, precision)
+    copied = [c for c in earlier if c.size == failure.case.size and result.matches(c.expected)]
+    if copied:
+        yield f"{some_of((case.id for case in copied), 1)}, whose answer it repeats", copied
     if earlier:
-        _as_first_request(port, earlier[-1])
-        if _same(port, failure, run_case(port, failure.case)):
-            return f"{STATEFUL}. It fails again when it follows {earlier[-1].id}"
-    return f"{STATEFUL}. A rare race between threads would look the same"
+        yield earlier[-1].id, earlier[-1:]
+        yield "the cases that came before it", earlier
+
+
+def _outcome_after(port: Port, history: list[Case], failure: Outcome) -> Outcome | None:
+    """Return the outcome of a failure's case in a new process that has answered the ``history``.
+
+    Two such processes are each asked several times. If they ever disagree, return None.
+    """
+    tries = []
+    for _ in range(2):
+        port.restart()
+        for case in history:
+            run_case(port, case)
+        tries.append(list(_ask_repeatedly(port, failure)))
+    agree = all(_same(port, *pair) for pair in zip(*tries, strict=True))
+    return tries[0][0] if agree else None
+
+
+def _ask_repeatedly(port: Port, failure: Outcome) -> Iterator[Outcome]:
+    """Send a failure's case again, and a few more times if it gave a result quickly."""
+    yield run_case(port, failure.case)
+    if failure.status == Status.WRONG:
+        seconds = failure.seconds + SENDING_SECONDS * failure.case.size
+        for _ in range(min(MOST_REPEATS, int(REPEATING_SECONDS / seconds))):
+            yield run_case(port, failure.case)
 
 
 def layout_clue(port: Port, failures: Sequence[Outcome]) -> str | None:
@@ -74,18 +119,12 @@ def layout_clue(port: Port, failures: Sequence[Outcome]) -> str | None:
 
 def shrink_on_port(port: Port, failure: Outcome, seconds: float) -> Shrunk:
     """Shrink a failure for about so many seconds, even if the port hangs on a candidate."""
-    timeout, end = port.timeout, time.monotonic() + seconds
-
-    def attempt(case: Case) -> Outcome:
-        port.timeout = min(timeout, max(end - time.monotonic(), 0) + 0.5)
-        try:
-            return run_case(port, case)
-        finally:
-            port.timeout = timeout
-
-    return shrink(
-        failure, attempt, precision=port.precision, most_calls=MOST_CALLS, seconds=seconds
-    )
+    port.deadline = time.monotonic() + seconds + 0.5
+    try:
+        attempt = partial(run_case, port)
+        return shrink(failure, attempt, port.precision, MOST_CALLS, seconds)
+    finally:
+        port.deadline = math.inf
 
 
 def first_failing_stage(port: Port, case: Case) -> Outcome | None:
@@ -100,8 +139,7 @@ def _stage_cases(case: Case, precision: str) -> Iterator[Case]:
     for stage in STAGES.get(case.operation, ()):
         options = {name: v for name, v in case.arguments.items() if name in DEFAULTS[stage]}
         for arrays in _stage_inputs(stage, case.arguments, precision):
-            inputs = arrays | options
-            inner = Case(stage, "stage", inputs, partial(modelled, stage, inputs))
+            inner = reference_case(stage, "stage", arrays | options)
             yield from _stage_cases(inner, precision)
             yield inner
 
@@ -135,11 +173,6 @@ def _stage_inputs(stage: str, given: Inputs, precision: str) -> list[Inputs]:
         case "euclidean_distance":
             return [{"a": sample, "b": given["query"]} for sample in given["train"][:20]]
     return [{"image": image}]
-
-
-def _as_first_request(port: Port, case: Case) -> Outcome:
-    port.restart()
-    return run_case(port, case)
 
 
 def _same(port: Port, first: Outcome, second: Outcome) -> bool:

@@ -17,7 +17,7 @@ THREADS = (2, 3, 4, 6, 8, 16)
 
 
 class WrongLines(NamedTuple):
-    """The wrong rows, columns or values among ``length``. One bad input spreads by ``reach``."""
+    """Holds the wrong rows, columns or values among ``length``. A bad input spoils ``reach``."""
 
     indices: Array
     length: int
@@ -73,6 +73,8 @@ def _patterns(masks: list[tuple[Array, int]]) -> Iterator[str]:
 
 
 def _line_patterns(results: list[WrongLines]) -> Iterator[str]:
+    """Yield words for where the wrong rows, columns or values of all the results lie."""
+
     def fit(marks: list[Array]) -> bool:
         """Tell whether each wrong line is near a mark or the border, and not by chance."""
         proofs = 0
@@ -116,6 +118,7 @@ def _reach(case: Case) -> int:
 
 
 def _ranks_of_labels(wrong: Comparison) -> str:
+    """Say how near the returned and the right label's samples are, and count their votes."""
     given, labels = wrong.case.arguments, (wrong.result, wrong.case.expected)
     squares = RIGHT.squares(np.asarray(given["train"]), np.asarray(given["query"]))
     rows = np.argsort(squares, kind="stable")
@@ -134,6 +137,7 @@ def _ranks_of_labels(wrong: Comparison) -> str:
 
 
 def _misplaced_positions(wrong: Comparison, got: list[Any], wanted: list[Any]) -> str:
+    """Describe the first wrong position of a selection, and the positions that it lacks."""
     band, rank = np.asarray(wrong.case.inputs["band"]), int(wrong.bad[0].any(1).argmax())
 
     def coefficient(row: Any, col: Any) -> str:
@@ -151,6 +155,7 @@ def _misplaced_positions(wrong: Comparison, got: list[Any], wanted: list[Any]) -
 
 
 def _where(mask: Array) -> str:
+    """Say at which indices a vector or a matrix is true."""
     if mask.ndim == 1:
         return f"at {_runs(mask)} of {len(mask)}"
     rows, cols = _runs(mask.any(1)), _runs(mask.any(0))

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from texref.oracle.comparison import Comparison
 from texref.oracle.diagnosis import changes
 from texref.oracle.diagnosis.changes import Change
-from texref.oracle.operations import Inputs, as_argument, modelled
+from texref.oracle.operations import Inputs, as_argument
 from texref.oracle.outcomes import Outcome, Status
-from texref.oracle.suite.case import Case
+from texref.oracle.suite.case import Case, reference_case
 from texref.oracle.values import as_json
 
 CLEAR_ERROR = 100  # Times the tolerance. A failure is not shrunk until it looks like rounding.
@@ -33,7 +33,6 @@ class Shrunk(NamedTuple):
 def shrink(
     failure: Outcome,
     attempt: Callable[[Case], Outcome],
-    *,
     precision: str = "float64",
     most_calls: int = 400,
     seconds: float = math.inf,
@@ -49,7 +48,8 @@ def shrink(
     # Flat values pass many changes by chance, so a change must also pass on the varied ones.
     passing = {c.key for c in changes.neighbours(varied) if search.passes(c)}
     edge = [c for c in changes.neighbours(search.inputs) if c.key in passing and search.passes(c)]
-    edge += filter(search.passes, changes.whole_array_changes(search.inputs, least=16))
+    if search.spent() < 1:
+        edge += filter(search.passes, changes.whole_array_changes(search.inputs, least=16))
     return Shrunk(search.best, _sentence(edge))
 
 
@@ -69,12 +69,13 @@ class _Search:
         self.least_error = min(failure.share, CLEAR_ERROR)
         self.most_calls, self.seconds = most_calls, seconds
         self.calls, self.start, self.hung = 0, time.monotonic(), failure.status == Status.HUNG
+        self.last_seconds = 0.0
 
     def descend(self, simpler: Callable[[str, Inputs], Iterator[Change]], until: float) -> None:
         """Take simpler inputs until none fails, or ``until`` that share of the budget is spent."""
         rejected: set[object] = set()
         improved = False
-        while self._spent() < until:
+        while self.spent() < until:
             untried = simpler(self.best.case.operation, self.inputs)
             change = next((each for each in untried if each.key not in rejected), None)
             if change is None and not improved:
@@ -88,7 +89,7 @@ class _Search:
 
     def passes(self, change: Change) -> bool:
         """Tell whether the port passes a changed input that has only one right answer."""
-        outcome = self._run(change.make()) if self._spent() < 1 else None
+        outcome = self._run(change.make()) if self.spent() < 1 else None
         if outcome is None or outcome.status != Status.PASSED:
             return False
         return Comparison(outcome.case, None, self.precision).decided
@@ -102,28 +103,30 @@ class _Search:
 
     def _run(self, inputs: Inputs) -> Outcome | None:
         """Run the port on some inputs, unless they are invalid or rounding could decide them."""
-        old = self.best.case
+        old, start = self.best.case, time.monotonic()
         if not changes.is_valid(old.operation, inputs):
             return None
-        case = Case(old.operation, old.name, inputs, lambda: modelled(old.operation, inputs))
+        case = reference_case(old.operation, old.name, inputs)
         if case.size <= LARGEST_LISTS:
             lists = {name: as_json(each) for name, each in inputs.items()}
-            case = Case(old.operation, old.name, lists, as_json(case.expected))
+            case = reference_case(old.operation, old.name, lists)
         if not case.fair(self.precision):
             return None
         self.calls += 1
         outcome = self.attempt(case)
-        self.hung = outcome.status == Status.HUNG
+        self.hung, self.last_seconds = outcome.status == Status.HUNG, time.monotonic() - start
         return outcome
 
-    def _spent(self) -> float:
-        """Return the share of the budget that is used up."""
+    def spent(self) -> float:
+        """Return the share of the budget that is used up, or would be by one more such call."""
         if self.hung or self.seconds <= 0:
             return math.inf
-        return max(self.calls / self.most_calls, (time.monotonic() - self.start) / self.seconds)
+        seconds = time.monotonic() - self.start + self.last_seconds
+        return max(self.calls / self.most_calls, seconds / self.seconds)
 
 
 def _sentence(edge: list[Change]) -> str:
+    """Write the changes that make an input pass as one sentence."""
     values = defaultdict(list)
     for change in edge:
         values[change.subject].append(change.value)

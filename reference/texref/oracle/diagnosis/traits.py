@@ -10,7 +10,7 @@ from texref.oracle.model import RIGHT, Array
 from texref.oracle.operations import DEFAULTS, as_argument, required
 from texref.oracle.outcomes import Outcome
 from texref.oracle.suite.case import Case
-from texref.oracle.suite.large_inputs import Why
+from texref.oracle.suite.large_inputs import Purpose
 from texref.oracle.suite.tolerances import largest
 from texref.oracle.values import flat
 
@@ -43,7 +43,8 @@ def main_purposes(judged: Sequence[Outcome]) -> list[str]:
         for purpose, count in failed.items()
         if count >= MAIN_PURPOSE * failed.total()
         and len(tried) > 1
-        and purpose not in (Why.PAPERS, Why.FRAMES, Why.ODD_FRAME)  # These say only "large".
+        and purpose
+        not in (Purpose.PAPERS, Purpose.FRAMES, Purpose.ODD_FRAME)  # These say only "large".
     ]
 
 
@@ -116,6 +117,7 @@ def _facts(case: Case) -> Iterator[tuple[str, Any]]:
 
 
 def _size_facts(case: Case) -> Iterator[tuple[str, Any]]:
+    """Yield the facts about the sizes of a case's input, in the form of ``_facts``."""
     names = ["values"] if len(case.sides) == 1 else ["rows", "columns"]
     names = ["samples", "features"] if case.operation == "knn_classify" else names
     sizes = dict(zip(names, case.sides, strict=True))
@@ -132,7 +134,9 @@ def _size_facts(case: Case) -> Iterator[tuple[str, Any]]:
         yield "an odd side", bool(rows % 2 or cols % 2)
     if "wavelet" in case.arguments:
         taps = len(RIGHT.filters(case.arguments["wavelet"])[0])
-        level = case.arguments.get("level", len(case.inputs.get("coefficients", "  ")) - 1)
+        level = case.arguments.get("level", 1)
+        if case.operation == "waverec2":
+            level = len(case.inputs["coefficients"]) - 1
         sides = [-(-side // 2**n) for n in range(level) for side in case.sides]
         yield "{} taps", taps
         yield "a side shorter than the filter", min(sides) < taps

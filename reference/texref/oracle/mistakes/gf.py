@@ -15,6 +15,7 @@ def _summing(places: list[tuple[int, int]]) -> Step:
 
 
 def _in_place(image: Any) -> Any:
+    """Apply the operator while overwriting the image that it reads."""
     rows = np.asarray(image, np.uint8).tolist()
     for above, level, below in zip(rows, rows[1:], rows[2:], strict=False):
         outer = [a ^ b for a, b in zip(above, below, strict=True)]

@@ -10,7 +10,7 @@ from texref.oracle.model import RIGHT
 
 
 def _on_bytes(squares: Step) -> Step:
-    """Go wrong only where both vectors hold bytes."""
+    """Return a step that applies ``squares`` to wrapped differences, if both vectors hold bytes."""
     return lambda a, b: squares(a - b) if a.dtype == b.dtype == np.uint8 else RIGHT.squares(a, b)
 
 

@@ -19,6 +19,8 @@ def _filters(change: Step) -> Step:
 
 
 def _periodic(offset: Callable[[int], int], odd: str = "repeat") -> Step:
+    """Return periodization's indices with another offset, or another rule for an odd length."""
+
     def sources(n: int, taps: int) -> Any:
         outputs = max(n // 2, 1) if odd == "drop" else (n + 1) // 2
         k, j = np.indices((outputs, taps))
@@ -38,7 +40,7 @@ def _symmetric_by_default(operation: str) -> Step:
 
 
 def _rearranged(change: Step) -> Step:
-    """Change the list of the levels' details."""
+    """Return a ``wavedec2`` whose list of the levels' details is changed."""
 
     def wavedec2(*arguments: Any, **options: Any) -> Any:
         coarsest, *levels = RIGHT.wavedec2(*arguments, **options)
@@ -73,6 +75,7 @@ def _ranked_for_sorted(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _not_passed_on(step: str, *names: str) -> Mistake:
+    """Return the mistake of a ``pbe_features`` that does not hand some options to a step."""
     listed, verb = " and ".join(names), "is" if len(names) == 1 else "are"
     return bug(
         f"{'-and-'.join(names)}-ignored",

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import sys
 import time
 from collections.abc import Sequence
@@ -40,6 +41,7 @@ class Port:
     def __init__(self, command: Sequence[str], timeout: float = 10.0, **popen: Any) -> None:
         """``popen`` holds options for ``subprocess.Popen``, such as ``cwd`` and ``env``."""
         self.command, self.timeout, self.popen = command, timeout, popen
+        self.deadline = math.inf  # No reply is awaited after ``time.monotonic`` passes this.
         self.operations: list[str] = []
         self.precision = "float64"
         self.largest_request = LARGEST_REQUEST
@@ -81,6 +83,7 @@ class Port:
         self._stop()
 
     def _request(self, operation: str, inputs: Inputs, values: int) -> str:
+        """Return the line of a request, or raise ``TooLargeError``."""
         request = {"id": self._requests + 1, "operation": operation, "input": inputs}
         if self.takes_arrays:
             return json.dumps(request | {"packed": True} if values else request, default=pack)
@@ -102,6 +105,7 @@ class Port:
         return process
 
     def _accept(self, handshake: Reply) -> None:
+        """Check a port's handshake, and record what it offers."""
         if "error" in handshake:
             raise PortError(str(handshake["error"]))
         operations, precision = handshake.get("operations"), handshake.get("precision")
@@ -125,7 +129,7 @@ class Port:
 
     def _await(self, process: Process, key: str, seconds: float) -> Reply:
         """Return the next JSON object that has ``key``, and skip the stray lines before it."""
-        deadline, stray = time.monotonic() + seconds, 0
+        deadline, stray = min(time.monotonic() + seconds, self.deadline), 0
         while (line := process.receive(deadline)) is not None:
             try:
                 message = json.loads(line, object_hook=unpack if self.takes_arrays else None)

@@ -23,8 +23,8 @@ if sys.platform == "win32":
     from ctypes.wintypes import HANDLE
 
     _kernel = ctypes.WinDLL("kernel32")
-    _kernel.CreateJobObjectW.restype = HANDLE
-    CREATE_SUSPENDED, EXTENDED_LIMITS, KILL_ON_JOB_CLOSE = 4, 9, 0x2000
+    _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = HANDLE
+    CREATE_SUSPENDED, EXTENDED_LIMITS, KILL_ON_JOB_CLOSE, ALL_ACCESS = 4, 9, 0x2000, 0x1F0FFF
 
     class ProcessTree:
         """A program in a job object, which Windows kills when we close its handle or die."""
@@ -39,9 +39,10 @@ if sys.platform == "win32":
             _kernel.SetInformationJobObject(
                 self._job, EXTENDED_LIMITS, limits, ctypes.sizeof(limits)
             )
-            process = HANDLE(int(vars(self.child)["_handle"]))
+            process = HANDLE(_kernel.OpenProcess(ALL_ACCESS, False, self.child.pid))
             _kernel.AssignProcessToJobObject(self._job, process)
             ctypes.WinDLL("ntdll").NtResumeProcess(process)
+            _kernel.CloseHandle(process)
 
         def kill(self) -> None:
             """Kill the program and all its children."""

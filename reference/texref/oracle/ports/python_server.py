@@ -26,14 +26,14 @@ from texref.oracle.ports import pack, unpack
 from texref.oracle.values import arrays_in, as_json
 
 
-class Timed(NamedTuple):
+class TimedResult(NamedTuple):
     """A result, and the time of the port's own function alone."""
 
     result: Any
     seconds: float
 
 
-class Watched:
+class WatchedFunction:
     """Calls one function of a port, and adds to ``notes`` if it changes arrays that it shares."""
 
     def __init__(self, function: Callable[..., Any], operation: str, notes: list[str]) -> None:
@@ -44,7 +44,7 @@ class Watched:
     def __call__(self, inputs: Inputs) -> Any:
         return call(self._run if "layout" in inputs else self._refill, self.operation, inputs)
 
-    def _refill(self, *arguments: Any, **options: Any) -> Timed:
+    def _refill(self, *arguments: Any, **options: Any) -> TimedResult:
         """Call with the last call's arrays and new contents, as a loop over video frames does."""
         for n, new in enumerate(arguments):
             old = self.frames.pop(n, None)
@@ -54,7 +54,7 @@ class Watched:
                 self.frames[n][...] = new
         return self._run(*(self.frames.get(n, new) for n, new in enumerate(arguments)), **options)
 
-    def _run(self, *arguments: Any, **options: Any) -> Timed:
+    def _run(self, *arguments: Any, **options: Any) -> TimedResult:
         given, held = ([(a, a.tobytes()) for a in arrays_in(x)] for x in (arguments, self.returned))
         start = time.perf_counter()
         result = self.function(*arguments, **options)
@@ -64,7 +64,7 @@ class Watched:
         if any(array.tobytes() != before for array, before in held):
             self.notes.append(f"{self.operation} overwrites the array that it returned before")
         self.returned = arrays_in(result) if self.operation != "select_coefficients" else []
-        return Timed(result, seconds)
+        return TimedResult(result, seconds)
 
 
 Answer = Callable[[Inputs], Any]
@@ -131,6 +131,7 @@ def load_module(name: str) -> ModuleType:
 
 
 def _port_line(file: str, line: int) -> str | None:
+    """Name a line of a file, unless the file belongs to Python, a library or texref."""
     path = Path(file)
     if path.is_file() and not any(map(path.is_relative_to, LIBRARIES)):
         return f"({path.name}, line {line})"
@@ -165,11 +166,12 @@ def describe_error(
 
 
 def _attempt(answer: Answer, inputs: Inputs, packed: bool) -> dict[str, Any]:
+    """Call one function of the port, and turn its result or its exception into a reply."""
     try:
         start = time.perf_counter()
         result = answer(inputs)
         seconds = time.perf_counter() - start
-        if isinstance(result, Timed):
+        if isinstance(result, TimedResult):
             result, seconds = result
         return {"result": as_json(result, packed), "seconds": seconds}
     except NotImplementedError:
@@ -183,7 +185,7 @@ def _attempt(answer: Answer, inputs: Inputs, packed: bool) -> dict[str, Any]:
 def _load_port(name: str, notes: list[str]) -> tuple[dict[str, Answer], str]:
     module = load_module(name)
     offered = [each for each in OPERATIONS if callable(getattr(module, each, None))]
-    answers: dict[str, Answer] = {n: Watched(getattr(module, n), n, notes) for n in offered}
+    answers: dict[str, Answer] = {n: WatchedFunction(getattr(module, n), n, notes) for n in offered}
     return answers, getattr(module, "PRECISION", "float64")
 
 

@@ -1,4 +1,4 @@
-"""What every form of report says of a run: the largest sizes checked, and what was left out."""
+"""Work out what every form of report says: the largest sizes checked, and what was left out."""
 
 from collections import Counter
 from collections.abc import Callable

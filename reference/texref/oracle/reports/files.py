@@ -47,6 +47,7 @@ def as_data(run: Run, replay: Replay) -> dict[str, Any]:
 
 
 def _failure(found: Diagnosis) -> dict[str, Any]:
+    """Return one diagnosis as the JSON report has it."""
     shown, shrunk, mistake = found.smallest, found.shrunk, found.mistake
     if shrunk and not found.stage and shown.case.name == "random":  # It has no stored input.
         shown = shrunk.outcome
@@ -76,9 +77,6 @@ def _input_and_error(outcome: Outcome) -> dict[str, Any]:
 
 
 def _timing(timing: Timing) -> dict[str, Any]:
-    def speed_up(reference: float | None) -> float | None:
-        return reference / timing.port if reference and timing.port else None
-
     return {
         "operation": timing.case.operation,
         "case": timing.case.id,
@@ -86,8 +84,8 @@ def _timing(timing: Timing) -> dict[str, Any]:
         "includes_json": timing.with_json,
         "plain_seconds": timing.plain,
         "compiled_seconds": timing.compiled,
-        "speed_up_on_plain": speed_up(timing.plain),
-        "speed_up_on_compiled": speed_up(timing.compiled),
+        "speed_up_on_plain": timing.speed_up(timing.plain),
+        "speed_up_on_compiled": timing.speed_up(timing.compiled),
     }
 
 

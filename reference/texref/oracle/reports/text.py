@@ -107,14 +107,12 @@ def _images(run: Run) -> Iterator[str]:
 def _timings(run: Run) -> Iterator[str]:
     """Yield the table of speeds, if any were measured."""
     rows = []
-    for case, own, with_json, *references in run.timings:
-        row = [
-            case.operation,
-            format_shape(case.sides),
-            _milliseconds(own) + ("*" if with_json else ""),
-        ]
-        for reference in references:
-            ratio = reference / own if reference and own else None
+    for timing in run.timings:
+        mark = "*" if timing.with_json else ""
+        row = [timing.case.operation, format_shape(timing.case.sides)]
+        row.append(_milliseconds(timing.port) + mark)
+        for reference in (timing.plain, timing.compiled):
+            ratio = timing.speed_up(reference)
             shown = "-" if ratio is None else f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
             row += [_milliseconds(reference), shown]
         rows.append(row)

@@ -22,7 +22,7 @@ from texref.oracle.operations import DEFAULTS, LAYOUTS, OPERATIONS, modelled
 from texref.oracle.published import FOLDER, read_vectors, reference_changed
 from texref.oracle.suite import large_gf, large_knn, large_pbe
 from texref.oracle.suite.case import Case
-from texref.oracle.suite.large_inputs import NamedInput, Why
+from texref.oracle.suite.large_inputs import NamedInput, Purpose
 from texref.oracle.suite.tolerances import UNITS
 from texref.oracle.values import arrays_in, flat
 
@@ -85,9 +85,9 @@ def named_inputs(operation: str) -> Iterator[NamedInput]:
     for each in makers[operation]() if operation != "gf_add" else ():
         yield each
         first, rows = next(iter(each.inputs.items()))
-        if each.purpose == Why.LAYOUT and first in ("image", "band") and rows.size < 1000:
+        if each.purpose == Purpose.LAYOUT and first in ("image", "band") and rows.size < 1000:
             equal = {first: np.tile(rows[0], (len(rows), 1))}  # Only these can be broadcast.
-            yield NamedInput(f"{each.name}-equal-rows", Why.LAYOUT, each.inputs | equal)
+            yield NamedInput(f"{each.name}-equal-rows", Purpose.LAYOUT, each.inputs | equal)
 
 
 def digest(given: NamedInput, answer: Any) -> str:
@@ -124,7 +124,7 @@ def _large_cases(operation: str) -> list[Case]:
         found.append(
             case := Case(operation, given.name, given.inputs, answer, purpose=given.purpose)
         )
-        for layout, words in LAYOUTS.items() if given.purpose == Why.LAYOUT else ():
+        for layout, words in LAYOUTS.items() if given.purpose == Purpose.LAYOUT else ():
             if (layout == "broadcast") == given.name.endswith("-equal-rows"):
                 name, purpose = f"{given.name}-{layout}", f"an array that is {words}"
                 found.append(replace(case, name=name, purpose=purpose, layout=layout))

@@ -1,12 +1,12 @@
-"""One question for a port, with its right answer."""
+"""A case is one input for one operation of a port, with its right answer."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from texref.oracle.operations import CLAUSES, DEFAULTS, Inputs, call, required
-from texref.oracle.suite.reference import live_answer
+from texref.oracle.operations import CLAUSES, DEFAULTS, Inputs, call, modelled, required
+from texref.oracle.suite.reference import check_model
 from texref.oracle.suite.tolerances import UNITS, Bounds, feature_bounds, fits, tolerance
 from texref.oracle.values import arrays_in, as_json, flat, numbers, shape
 
@@ -111,7 +111,7 @@ class Case:
         return self._bounds[precision]
 
     def fair(self, precision: str) -> bool:
-        """Tell whether every correct port of this precision passes."""
+        """Tell whether the case is fair in a precision: no rounding can fail a correct port."""
         if self.invalid or self.operation in ("select_coefficients", "knn_classify"):
             return self.tolerance(precision) is not None
         return fits(self.inputs, precision)
@@ -121,6 +121,12 @@ class Case:
         return as_json(call(function, self.operation, self.request), self.arrays)
 
 
-def reference_case(operation: str, name: str, inputs: Inputs) -> Case:
-    """Make a case with the reference's answer, or raise ``ReferenceChangedError``."""
-    return Case(operation, name, inputs, live_answer(operation, inputs))
+def reference_case(operation: str, name: str, inputs: Inputs, **fields: Any) -> Case:
+    """Make a case of any valid input. The model gives the reference's answer when it is needed."""
+    check_model(operation)
+    return Case(operation, name, inputs, partial(_answer, operation, inputs), **fields)
+
+
+def _answer(operation: str, inputs: Inputs) -> Any:
+    keep_arrays = bool(arrays_in(list(inputs.values())))
+    return as_json(modelled(operation, inputs), keep_arrays)

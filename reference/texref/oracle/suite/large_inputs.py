@@ -15,7 +15,7 @@ from texref.oracle.operations import Inputs
 _sample = cache(sample_image)
 
 
-class Why(StrEnum):
+class Purpose(StrEnum):
     """The purposes that many cases share. Each ends the sentence "It was built to test …"."""
 
     PAPERS = "the papers' own sizes"
@@ -129,7 +129,9 @@ def ramp(rows: int, cols: int) -> Array:
 def touched(array: Array) -> Array:
     """Swap two unequal values well inside, which keeps the sum, the edges and most samples."""
     result = array.flatten()
-    first = array.size // 2 + array.shape[-1] // 3 * (array.ndim > 1) + 1
+    first = array.size // 2 + 1
+    if array.ndim > 1:
+        first += array.shape[-1] // 3
     second = first + int((result[first:] != result[first]).argmax())
     result[[first, second]] = result[[second, first]]
     return result.reshape(array.shape)

@@ -1,4 +1,4 @@
-"""Inputs of real size for chapter 6, from a function named after each operation.
+"""Make the real-size inputs of chapter 6. Each operation has a function of its name.
 
 A label says little, so most votes are rigged: losing any one neighbour changes the winner.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from texref.oracle.model import RIGHT, Array
 from texref.oracle.suite.large_inputs import (
     NamedInput,
-    Why,
+    Purpose,
     doubles,
     named,
     photo,
@@ -40,16 +40,16 @@ def euclidean_distance() -> Iterator[NamedInput]:
     def pair(kind: str, purpose: str, both: Array) -> NamedInput:
         return named(kind, purpose, a=both[0], b=both[1])
 
-    yield pair("gf", Why.PAPERS, _features("gf_features", 64))
-    yield pair("pbe", Why.PAPERS, _features("pbe_features", 128))
+    yield pair("gf", Purpose.PAPERS, _features("gf_features", 64))
+    yield pair("pbe", Purpose.PAPERS, _features("pbe_features", 128))
     for length in range(1, 71):
-        yield pair("length", Why.WIDTHS, reals(2, length))
+        yield pair("length", Purpose.WIDTHS, reals(2, length))
     for length in (96, 160, 192, 320, 960, 1920, 12_288):
-        yield pair("noise", Why.LANES, reals(2, length))
+        yield pair("noise", Purpose.LANES, reals(2, length))
     for length in (128, 512, 1024, 4096, 65_536):
-        yield pair("noise", Why.POWERS, reals(2, length))
+        yield pair("noise", Purpose.POWERS, reals(2, length))
     for length in (1031, 10_007, 70_001, 300_007):
-        yield pair("noise", Why.ODD_FRAME, reals(2, length))
+        yield pair("noise", Purpose.ODD_FRAME, reals(2, length))
     for length in (40, 300, 4909, 40_000, 140_000, 1_200_000):
         yield pair("bytes", BYTES, uniform(2, length) % 8 + np.array([[0], [248]], np.uint8))
     yield pair("mixed-bytes", BYTES, uniform(2, 4909))
@@ -61,12 +61,12 @@ def euclidean_distance() -> Iterator[NamedInput]:
         yield pair(f"differ-at-{place}", "vectors that differ in one element only", both)
     for length in (256, 4909):
         yield pair("offset", OFFSET, doubles(2, length) / 64 + 10**7)
-        yield pair("doubles", Why.DOUBLES, doubles(2, length))
-        yield pair("tiny", Why.DOUBLES, doubles(2, length) / 2.0**200)
-        yield pair("huge", Why.DOUBLES, doubles(2, length) * 2.0**200)
-    yield pair("first", Why.AGAIN, reals(2, 500))
-    yield pair("touched", Why.AGAIN, touched(reals(2, 500)))
-    yield pair("layout", Why.LAYOUT, reals(2, 333))
+        yield pair("doubles", Purpose.DOUBLES, doubles(2, length))
+        yield pair("tiny", Purpose.DOUBLES, doubles(2, length) / 2.0**200)
+        yield pair("huge", Purpose.DOUBLES, doubles(2, length) * 2.0**200)
+    yield pair("first", Purpose.AGAIN, reals(2, 500))
+    yield pair("touched", Purpose.AGAIN, touched(reals(2, 500)))
+    yield pair("layout", Purpose.LAYOUT, reals(2, 333))
 
 
 def _offsets(samples: int, length: int, seed: object = 0) -> Array:
@@ -102,6 +102,7 @@ def _rigged(
 def _around(
     kind: str, purpose: str, samples: int, length: int, k: int, places: Sequence[int] = ()
 ) -> Iterator[NamedInput]:
+    """Rig the votes of samples that lie around a query at ever greater distances."""
     query = reals(length)
     return _rigged(kind, purpose, query, query + _offsets(samples, length), k, places)
 
@@ -129,7 +130,7 @@ def _sizes() -> Iterator[NamedInput]:
         [(96, 96), (480, 32), (104, 256), (14, 4909)], (1, 3, 5, 9)
     ):
         yield from _around("noise", "long vectors with k above 1", samples, length, k)
-    yield from _around("noise", Why.LONG, 9, 70_001, 3)
+    yield from _around("noise", Purpose.LONG, 9, 70_001, 3)
     for k in (4, 8, 10, 16, 17, 32, 33, 65, 129, 300):
         yield from _around("noise", "a k too large for a fixed list of neighbours", 700, 12, k)
     deciding = "vectors that differ in one feature only, which no tail or sample may skip"
@@ -179,7 +180,7 @@ def _precisions() -> Iterator[NamedInput]:
     for (samples, length), k in product([(70, 256), (1100, 8), (6, 4909)], (1, 3)):
         query, offsets = doubles(length), _offsets(samples, length)
         yield from _rigged("offset", OFFSET, query + 10**9, query + offsets / 64 + 10**9, k)
-        yield from _rigged("tiny", Why.DOUBLES, query / 2.0**90, (query + offsets) / 2.0**90, k)
+        yield from _rigged("tiny", Purpose.DOUBLES, query / 2.0**90, (query + offsets) / 2.0**90, k)
         rows = query + np.where(uniform(samples, length) < 128, -1.0, 1.0)
         rows[:, 0] = query[0] + 1 + np.arange(samples) * length / 2**27
         yield from _rigged("close", close, query, rows, k)
@@ -226,8 +227,10 @@ def knn_classify() -> Iterator[NamedInput]:
         ("new-sample", moved, labels, train[31] + 1),
         ("new-labels", moved, labels + 1, train[31] + 1),
     ]:
-        yield named(kind, Why.AGAIN, train=rows, labels=names, query=query)
-    yield from _around("layout", Why.LAYOUT, 37, 19, 1)
-    yield from _around("layout", Why.LAYOUT, 136, 136, 1)
+        yield named(kind, Purpose.AGAIN, train=rows, labels=names, query=query)
+    yield from _around("layout", Purpose.LAYOUT, 37, 19, 1)
+    yield from _around("layout", Purpose.LAYOUT, 136, 136, 1)
     far = {"train": np.arange(66_000.0, 0, -1)[:, np.newaxis], "query": np.zeros(1)}
-    yield NamedInput("large-66000-samples", Why.LONG, far | {"labels": np.arange(66_000) // 65_999})
+    yield NamedInput(
+        "large-66000-samples", Purpose.LONG, far | {"labels": np.arange(66_000) // 65_999}
+    )

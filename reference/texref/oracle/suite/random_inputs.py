@@ -95,6 +95,7 @@ class RandomInputs:
         return choices[self.draw(0, len(choices) - 1)]
 
     def side(self, least: int) -> int:
+        """Draw a length: a short one, or now and then one of the ``EDGES``."""
         if self.large and self.draw(0, 2) == 2:
             return max(least, self.pick(EDGES))
         return self.draw(least, least + (20 if self.large else 7))

@@ -1,4 +1,4 @@
-"""Take answers from the live reference, but only while it gives the published ones."""
+"""Hold the reference and the oracle's model to the published vectors, in case one was edited."""
 
 from collections.abc import Callable
 from functools import cache
@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from texref.oracle.model import RIGHT
-from texref.oracle.operations import OPERATIONS, Inputs, call
+from texref.oracle.operations import OPERATIONS, call
 from texref.oracle.published import read_vectors, reference_changed
-from texref.oracle.suite.tolerances import tolerance
 from texref.oracle.values import as_json, numbers, shape
 
 LARGEST_CHECKED = 5000  # Values in an input. The plain loops are slow on the few larger ones.
@@ -27,18 +26,6 @@ def check_reference(*operations: str) -> None:
 def check_model(operation: str) -> None:
     """Hold the oracle's model to the published vectors, before it answers for a new input."""
     _check(operation, getattr(RIGHT, operation))
-
-
-def live_answer(operation: str, inputs: Inputs) -> Any:
-    """Return the reference's result, once it has passed the vectors and agrees with the model."""
-    check_reference(operation)
-    answer = as_json(call(OPERATIONS[operation], operation, inputs))
-    modelled = as_json(call(getattr(RIGHT, operation), operation, inputs))
-    if answer != modelled:
-        allowed = tolerance(operation, inputs, modelled, "float64")
-        if allowed is not None and not _agree(answer, modelled, allowed):
-            raise reference_changed(f"its {operation} differs from the oracle's own")
-    return modelled
 
 
 @cache

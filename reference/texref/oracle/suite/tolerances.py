@@ -159,7 +159,7 @@ def _order_is_safe(
 
 
 class Bounds(NamedTuple):
-    """A right answer is within ``allowed`` of the range from ``low`` to ``high``."""
+    """A right answer lies within ``allowed`` of the range from ``low`` to ``high``."""
 
     low: Array
     high: Array
