@@ -56,10 +56,14 @@ def smaller(operation: str, inputs: Inputs) -> Iterator[Change]:
         elif isinstance(value, int) and name not in ("row", "col"):  # Cropping lowers those.
             yield from (_with(inputs, name, n) for n in _lower(value, LEAST.get(name, 0)))
     yield from _fewer_levels(inputs)
+    crops = []
     for axis, length in _lengths(inputs).items():
         for words, span in _spans(length):
             kept = partial(np.delete, np.arange(length), span)
-            yield Change(axis, words, partial(_take, inputs, axis, kept))
+            crop = Change(axis, words, partial(_take, inputs, axis, kept))
+            crops.append(((span.stop - span.start) / length, crop))
+    # One long side may be needed. Cutting the other early makes every later call quicker.
+    yield from (crop for _, crop in sorted(crops, key=lambda pair: -pair[0]))
 
 
 def flatter(operation: str, inputs: Inputs) -> Iterator[Change]:
