@@ -147,8 +147,22 @@ def test_a_trait_that_passing_cases_share_is_no_clue():
         return RIGHT.gf_operator(image) ^ (image.shape in [(3, 4), (5, 7), (8, 5), (4, 67)])
 
     found = diagnosis("gf_operator", operator)
-    assert not found.clues
-    assert "small image" in found.purposes[0]
+    assert found.clues == found.purposes == []
+
+
+def test_a_purpose_is_named_if_most_of_its_cases_fail():
+    def distance(a, b):
+        return RIGHT.euclidean_distance(a, b) + (a.dtype == "u1" and len(a) >= 40)
+
+    (purpose,) = diagnosis("euclidean_distance", distance, large=True).purposes
+    assert purpose.startswith("bytes whose differences")
+
+
+def test_a_long_input_is_summed_up():
+    (case,) = cases("histogram/large-one-speck-128x160", large=True)
+    with pytest.raises(AssertionError) as failure:
+        assert_conforms(case, [0] * 256)
+    assert "from 90 to 91, of which 20,479 are 90" in " ".join(str(failure.value).split())
 
 
 def spoil(value, change):

@@ -15,8 +15,9 @@ from texref.oracle.suite.tolerances import largest
 from texref.oracle.values import flat
 
 LEAST_PASSES = 5
-SEPARATION = 0.7  # The share of the inputs with a trait that must fail.
+SEPARATION = 0.7  # The share of the inputs with a trait or a purpose that must fail.
 MAIN_PURPOSE = 0.75  # The share of the failures that one purpose must hold.
+MERELY_LARGE = (Purpose.PAPERS, Purpose.FRAMES, Purpose.ODD_FRAME)
 
 
 def trait_clue(judged: Sequence[Outcome]) -> str | None:
@@ -35,17 +36,14 @@ def trait_clue(judged: Sequence[Outcome]) -> str | None:
 
 
 def main_purposes(judged: Sequence[Outcome]) -> list[str]:
-    """Say what the failing cases were built to test, if that is nearly always one thing."""
+    """Name the purpose that nearly all the failing cases have, if most of its cases fail."""
     tried = Counter(each.case.purpose for each in judged)
     failed = Counter(each.case.purpose for each in judged if each.failed)
-    return [
-        f"{purpose} ({count} of {tried[purpose]} fail)"
-        for purpose, count in failed.items()
-        if count >= MAIN_PURPOSE * failed.total()
-        and len(tried) > 1
-        and purpose
-        not in (Purpose.PAPERS, Purpose.FRAMES, Purpose.ODD_FRAME)  # These say only "large".
-    ]
+    purpose, count = failed.most_common(1)[0]
+    is_main = count >= MAIN_PURPOSE * failed.total() and count >= SEPARATION * tried[purpose]
+    if not is_main or len(tried) == 1 or purpose in MERELY_LARGE:
+        return []
+    return [f"{purpose} ({count} of {tried[purpose]} fail)"]
 
 
 def _traits(cases: list[Case], failed: Array) -> Iterator[tuple[str, Array]]:

@@ -89,6 +89,7 @@ def _outcome_lines(outcome: Outcome, precision: str) -> Lines:
 
 
 def _format_value(value: Any, longest: int) -> str:
+    """Write a value whole, or else by the places of its few nonzeros, or else in summary."""
     if not (lengths := shape(value)):
         return json.dumps(as_json(value))
     values = flat(value)
@@ -103,7 +104,11 @@ def _format_value(value: Any, longest: int) -> str:
         zeros = f"{format_shape(lengths)} zeros"
         return f"({zeros}, but {', '.join(others)})" if others else f"({zeros})"
     start = "[" * len(lengths) + ", ".join(map(_number, values[:30]))
-    return f"{start[:60].rpartition(',')[0]}, ... ({format_shape(lengths)} in all)"
+    levels, counts = np.unique(values, return_counts=True)
+    about = f"{format_shape(lengths)} in all, from {levels[0]:.7g} to {levels[-1]:.7g}"
+    if counts.max() > values.size / 2:
+        about += f", of which {counts.max():,} are {levels[counts.argmax()]:.7g}"
+    return f"{start[:60].rpartition(',')[0]}, ... ({about})"
 
 
 def _number(value: Any) -> str:
