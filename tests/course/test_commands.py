@@ -221,13 +221,14 @@ def test_the_marks_go_back_to_canvas_and_moodle_and_record_their_seed(cli):
         f"doejane_101_9001_{EX1}": RIGHT,
         "wu_102_9002_essay.pdf": "",
         f"anon_aB3x9_9003_{EX1}": RIGHT,
+        f"by email/{EX1}": STUBS[EX1],
         f"=Li, Na_7_assignsubmission_file/{EX1}": WRONG,
     }
     command = ["course", "grade", write("all", download), "-o", "m.csv", "--exercises", 1]
     for _ in range(2):  # The second run knows the files for its own.
         graded = cli(*command, "--seed", 41, "--jobs", 1)
         assert "Upload m-canvas.csv to Canvas.\nUpload m-moodle.csv to Moodle." in graded.out
-    assert "anonymous" in graded.err
+    assert re.search("by hand, as anonymous .*: anon_aB3x9, by email", graded.err)
     canvas = "Student,ID,Section,Texture lab\nPoints Possible,,,5\ndoejane,101,,5\n"
     assert Path("m-canvas.csv").read_text() == canvas
     (row,) = rows_of("m-moodle.csv")

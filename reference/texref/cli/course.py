@@ -74,7 +74,7 @@ def run(options: Namespace) -> int:
 
 
 def _lab(options: Namespace, only: list[str], *candidates: Path) -> Lab:
-    """Read the first lab.toml of some candidates. With none, ``only`` says what is set."""
+    """Read the first candidate lab.toml that exists. With none, ``only`` says what is set."""
     path = options.settings or next(filter(Path.is_file, candidates), None)
     lab = Lab.read(path) if path else Lab.usual(only or PARTS)
     with shared.usage():
@@ -170,8 +170,12 @@ def _grade(options: Namespace, only: list[str]) -> int:
         check_target(path, kind, options.force)
     if strays:
         log.warning(f"not marked, as they belong to no student: {some_of(strays, len(strays))}")
-    if any(student.site and not student.id for student in students):
-        log.warning("Canvas cannot import anonymous marks: enter those in SpeedGrader")
+    without_id = [student.name for student in students if not student.id]
+    if without_id and any(student.site for student in students):
+        log.warning(
+            "enter these marks by hand, as anonymous or renamed work has no id for the site to "
+            f"import: {some_of(without_id)}"
+        )
 
     grader = _grader(options, lab, only, [file for each in students for file in each.files])
     marked = grader.grade_class(students, only, shared.jobs(options))

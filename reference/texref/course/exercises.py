@@ -24,6 +24,7 @@ PARTS = (*EXERCISES, PROPERTIES, PORT)
 PART_BY_NUMBER = {str(n): part for n, part in enumerate(PARTS, 1)}
 PORTED = ("gf_features", "pbe_features")
 FAST = "fast_"  # Starts the ported functions' names in a notebook, which has only one namespace.
+FAST_NAMES = tuple(FAST + name for name in PORTED)
 LAB_FILE = "lab.toml"
 MOST_MARKS = 1000
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from texref.course.exercises import (
     EXERCISES,
-    FAST,
+    FAST_NAMES,
     PARTS,
     PORT,
     PORTED,
@@ -143,8 +143,7 @@ class _Marker:
         if part == PROPERTIES:
             mark = mark_properties(self.worker, file, loaded["tests"], self.tested)
         elif part == PORT:
-            prefix = FAST if any(answers(name, PORT) for name in defined) else ""
-            names = [prefix + name for name in PORTED]
+            names = FAST_NAMES if {*FAST_NAMES} & {*defined} else PORTED
             mark = _averaged(
                 {each: self._mark_function(file, part, each, defined) for each in names}
             )

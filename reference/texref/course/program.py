@@ -20,7 +20,7 @@ from typing import Any
 
 from texref.core.filters import filter_pair
 from texref.course.errors import TAG, describe, describe_syntax_error, locate
-from texref.course.exercises import EXERCISES, FAST, PORTED, part_in_name
+from texref.course.exercises import EXERCISES, FAST_NAMES, part_in_name
 from texref.course.limits import COUNTER, Limits, OverLimit, compile_counting
 from texref.course.properties import hypothesis_with_our_settings
 from texref.course.submission import (
@@ -38,7 +38,7 @@ STATEMENT_STEPS = 3_000_000  # For each statement outside a function.
 STAND_IN_STEPS = 20  # For each call of the reference, so that an endless loop around one ends soon.
 BARRED = {"texref", "pywt", "importlib", "tkinter"}
 ALLOWED = {"numpy", "hypothesis", "pytest", *sys.stdlib_module_names} - BARRED
-FUNCTIONS = [*EXERCISES, *(FAST + name for name in PORTED)]
+FUNCTIONS = (*EXERCISES, *FAST_NAMES)
 SHELL_METHODS = ("system", "getoutput", "run_line_magic", "run_cell_magic")  # They stay unrun.
 RUNNING = "running-statement"  # This file names the statement that a dead worker was running.
 Function = Callable[..., Any]

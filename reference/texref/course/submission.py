@@ -7,18 +7,9 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
 from tokenize import TokenError
 
-from texref.course.exercises import (
-    EXERCISES,
-    FAST,
-    PORT,
-    PORTED,
-    PROPERTIES,
-    module_name,
-    part_in_name,
-)
+from texref.course.exercises import FAST_NAMES, PORT, PORTED, PROPERTIES, module_name, part_in_name
 from texref.course.uploads import File
 
 MOST_COPIES = 5  # No more copies of one exercise are marked.
@@ -63,23 +54,24 @@ def has_work(file: File, part: str) -> bool:
         written = [each for each in written if isinstance(each, ast.FunctionDef | ast.ClassDef)]
     broken = [cell for cell in file.cells if isinstance(parse(cell), SyntaxError)]
     if is_named(file, part):  # A part's own file may import its function, or give tests any name.
-        own = {*PORTED, *(FAST + each for each in PORTED)} if part == PORT else {part}
-        wanted = (each for each in written if part == PROPERTIES or own & {*names_set_by(each)})
-        return bool(broken) or any(wanted)
+        names = {name for each in written for name in names_set_by(each)}
+        if part != PROPERTIES:
+            names &= {*PORTED, *FAST_NAMES} if part == PORT else {part}
+        return bool(names or broken)
     if not file.is_notebook and part_in_name(file.stem) in (PORT, PROPERTIES):
         return False
     if not file.is_notebook and part == PROPERTIES and "given(" not in "".join(file.cells):
         return False
     written = [each for each in written if not isinstance(each, ast.Import | ast.ImportFrom)]
-    names = chain(*map(names_set_by, written), *map(names_in_broken, broken))
-    return any(answers(name, part) for name in names)
+    found = [*map(names_set_by, written), *map(names_in_broken, broken)]
+    return any(answers(name, part) for each in found for name in each)
 
 
 def answers(name: str, part: str) -> bool:
     """Tell whether a function of this name answers a part, in a file that holds several."""
     if part == PROPERTIES:
         return name.startswith(("test", "Test"))
-    return name == part if part in EXERCISES else name in [FAST + each for each in PORTED]
+    return name in FAST_NAMES if part == PORT else name == part
 
 
 def is_stub(node: ast.stmt) -> bool:
