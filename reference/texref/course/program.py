@@ -40,6 +40,7 @@ BARRED = {"texref", "pywt", "importlib", "tkinter"}
 ALLOWED = {"numpy", "hypothesis", "pytest", *sys.stdlib_module_names} - BARRED
 FUNCTIONS = (*EXERCISES, *FAST_NAMES)
 SHELL_METHODS = ("system", "getoutput", "run_line_magic", "run_cell_magic")  # They stay unrun.
+LEFT_OUT = "a statement that hung or crashed is left out, which matters only if a function needs it"
 RUNNING = "running-statement"  # This file names the statement that a dead worker was running.
 Function = Callable[..., Any]
 
@@ -133,8 +134,7 @@ class Program:
         sets = names_set_by(statement)
         key = f"skip{hash((title, statement.lineno, ast.dump(statement)))}"
         if (self.folder / key).exists():
-            where = locate(title, statement.lineno)
-            self._note_failure(sets, f"a statement that hung or crashed is left out {where}", False)
+            self._note_failure(sets, f"{LEFT_OUT} {locate(title, statement.lineno)}", quiet=False)
             return
         outer, self._running = self._running, key  # An import runs statements within a statement.
         (self.folder / RUNNING).write_text(key)
