@@ -176,6 +176,12 @@ return total"""
                 "tools/__init__.py": "MASK = 255",
             },
         ),
+        (
+            "gf_features",
+            answer("gf_features", "from ex03_helpers import same\n" + LOOPS["gf_features"])
+            | answer("histogram")
+            | {"ex03_helpers.py": "same = 1"},
+        ),
         ("gf_add", {"all.py": RIGHT, "try_gf_add.py": "import all\nprint(all.gf_add(1, 2))"}),
         (
             "gf_add",
@@ -184,7 +190,7 @@ return total"""
     ],
     ids=["arrays", "floats", "broken-earlier", "own-arguments", "own-type", "trials-and-helpers",
          "canvas-uuid", "renamed-parameter", "import-fallback", "stub-below",
-         "packages-and-attributes", "trial-file", "test-file"],
+         "packages-and-attributes", "numbered-helper", "trial-file", "test-file"],
 )  # fmt: skip
 def test_right_code_earns_full_marks(part, files):
     result = mark(part, files)

@@ -112,6 +112,7 @@ class Lab:
 
 
 def _checked_marks(table: object) -> dict[str, float]:
+    """Read the table [marks] of a lab.toml, and put it in the lab's order."""
     if not isinstance(table, dict) or not table:
         raise ValueError("it needs a line [marks], and below it lines such as gf_add = 5")
     marks = {}

@@ -70,6 +70,7 @@ def as_bundle(lab: Lab, seed: int) -> bytes:
 
 
 def _test(name: str, output: str, visibility: str) -> dict[str, Any]:
+    """Return one entry of the results, as plain text so that a student's words are no markup."""
     text = {"output": output.rstrip(), "output_format": "text"}
     return {"name": name, **text, "visibility": visibility}
 

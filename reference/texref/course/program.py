@@ -20,7 +20,7 @@ from typing import Any
 
 from texref.core.filters import filter_pair
 from texref.course.errors import TAG, describe, describe_syntax_error, locate
-from texref.course.exercises import EXERCISES, FAST_NAMES, part_in_name
+from texref.course.exercises import EXERCISES, FAST_NAMES, module_name, part_in_name
 from texref.course.limits import COUNTER, Limits, OverLimit, compile_counting
 from texref.course.properties import hypothesis_with_our_settings
 from texref.course.submission import (
@@ -174,8 +174,9 @@ class Program:
         if top in BARRED:
             raise ModuleNotFoundError(f"{top} is not allowed here, so this earns no marks")
         if found := self._handed_in(importer, last):
-            for inner in [] if fromlist else name.split(".")[:0:-1]:  # As in "import lib.helpers".
-                found = SimpleNamespace(**{inner: found})
+            if not fromlist:  # "import lib.helpers" binds lib, which must lead to helpers.
+                for inner in reversed(name.split(".")[1:]):
+                    found = SimpleNamespace(**{inner: found})
             return found
         modules = {each: self._handed_in(importer, each) for each in fromlist or ()}
         if modules and all(modules.values()):  # As in "from . import helpers".
@@ -199,7 +200,8 @@ class Program:
         found = [file for file in scripts if name in (file.stem, without_copy_mark(file.stem))]
         home = importer.path[:-1]
         found.sort(key=lambda file: (file.path[:-1] != home, len(file.path), file.stem != name))
-        if (re.match(r"ex\d", name) or name in EXERCISES) and (part := part_in_name(name)):
+        part = part_in_name(name) if re.match(r"ex\d", name) or name in EXERCISES else None
+        if part and (name == module_name(part) or not found):
             # The last of these is an empty file, so that a missing exercise still has a stand-in.
             found = [*copies_of(part, others), *found, File((f"{part}.py",))]
         return self.load(found[0]) if found else None
