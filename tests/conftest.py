@@ -1,3 +1,4 @@
+import compileall
 import json
 import re
 from collections import Counter
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import texref
-from tests.support import save
+from tests.support import PACKAGE, save
 from texref.cli.main import main
 
 settings.register_profile(
@@ -19,6 +20,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def bytecode():
+    """Compile the package once, as pip does, or each of hundreds of processes may do so."""
+    compileall.compile_dir(PACKAGE, quiet=2)
 
 
 class Finished(NamedTuple):

@@ -39,7 +39,7 @@ from texref.pipeline.classifier import Evaluation, classify, evaluate, train
 from texref.pipeline.decisions import Prediction
 from texref.pipeline.features import extract_features
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "METHODS", "Cutting", "Database", "DatabaseError", "Engine", "Evaluation", "ImageError",
     "Prediction", "classify", "dwt", "euclidean_distance", "evaluate", "extract_features",

@@ -8,8 +8,8 @@ try:
 except ImportError as error:
     raise ImportError("figures need matplotlib: pip install matplotlib") from error
 
-from texref.data.files import PathLike, replacing
-from texref.data.own_files import check_target
+from texref.core.checks import InputError
+from texref.data.files import PathLike, check_target, replacing
 from texref.text import printable
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Lines differ in shape too.
@@ -41,7 +41,7 @@ def literal(text: object) -> str:
 def as_figure_path(path: PathLike) -> Path:
     """Refuse a name whose ending is no format that we write."""
     if Path(path).suffix.lower() not in METADATA_KEYS:
-        raise ValueError(f"end the name {path} with .png, .svg or .pdf")
+        raise InputError(f"end the name {path} with .png, .svg or .pdf")
     return Path(path)
 
 

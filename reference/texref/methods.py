@@ -17,7 +17,7 @@ from texref.baselines.packets import as_tree_level
 from texref.baselines.regression import regression_features, regression_rule
 from texref.baselines.tswt import tswt_features, tswt_rule
 from texref.core.arrays import Floats
-from texref.core.checks import as_choice, as_integer, as_level, as_patch, as_percent
+from texref.core.checks import InputError, as_choice, as_integer, as_level, as_patch, as_percent
 from texref.core.filters import as_wavelet
 from texref.core.histogram import gf_features
 from texref.core.patch_energy import ENERGIES, POOLINGS, pbe_features
@@ -145,7 +145,7 @@ class Recipe:
         for name, value in self.parameters.items():
             if name not in values:
                 has = f"It has {', '.join(values)}" if values else "It has none"
-                raise ValueError(f"method {self.method} has no parameter {name!r}. {has}")
+                raise InputError(f"method {self.method} has no parameter {name!r}. {has}")
             values[name] = method.limits.get(name, PARAMETERS[name].check)(value)
         object.__setattr__(self, "parameters", values)
         if self.tile is not None:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texref.core.arrays import Floats
-from texref.core.checks import as_labels
+from texref.core.checks import InputError, as_labels
 from texref.data.folders import composed
 from texref.data.images import Reading, as_reading
 from texref.engine.runner import AUTO, Engine
@@ -142,5 +142,5 @@ def _known_labels(y: Iterable[Any], images: int) -> list[Any]:
     labels = as_labels(y, images)
     for n, label in enumerate(labels):
         if str(label == label) != "True":  # pandas' NA is neither true nor false.
-            raise ValueError(f"label {n} is {label}, a missing value. Label that image or drop it")
+            raise InputError(f"label {n} is {label}, a missing value. Label that image or drop it")
     return labels

@@ -204,3 +204,9 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not():
     os.close(screen)
     os.close(terminal)
     assert run(sys.executable, "-c", code).stderr == ""
+
+
+def test_a_bug_of_ours_keeps_its_traceback(cli, folders, monkeypatch):
+    monkeypatch.setattr("texref.pipeline.training.stack", lambda described: int("a bug"))
+    with pytest.raises(ValueError, match="invalid literal"):
+        cli("train", "train", "-o", "db")

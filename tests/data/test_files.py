@@ -5,8 +5,7 @@ import pytest
 
 from tests.data.trees import link
 from tests.support import TEXREF, names_in, run
-from texref.data.files import replacing, write_text
-from texref.data.own_files import check_target
+from texref.data.files import check_target, replacing, write_text
 
 
 def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):

@@ -62,8 +62,8 @@ def member(cls, name):
 def entry(name, thing):
     if name in CONSTANTS:
         return [f"- `{name}`<br>{CONSTANTS[name]}"]
-    if inspect.isclass(thing) and issubclass(thing, Exception):
-        return [f"- `{name}`, a `{thing.__base__.__name__}`<br>{summary(thing)}"]
+    if inspect.isclass(thing) and issubclass(thing, ValueError):
+        return [f"- `{name}`, a `ValueError`<br>{summary(thing)}"]
     line = f"- `{name}{signature(thing)}`<br>{summary(thing)}"
     return [line, *(member(thing, each) for each in MEMBERS.get(name, []))]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texref.core.arrays import Bytes, Floats, Integers
-from texref.core.checks import as_choice, as_image, as_integer
+from texref.core.checks import InputError, as_choice, as_image, as_integer
 from texref.core.histogram import count_values
 from texref.core.loop import loop
 
@@ -32,7 +32,7 @@ def lbp_features(
     """
     points, radius = as_points(points), as_radius(radius)
     if as_choice(mapping, "mapping", MAPPINGS) == "ri" and points > MOST_RI_POINTS:
-        raise ValueError(
+        raise InputError(
             f"mapping ri takes at most {MOST_RI_POINTS} points. For {points}, choose mapping riu2"
         )
     codes = pattern_codes(as_image(image, 2 * radius + 1), circle(points, radius), radius).ravel()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from texref.baselines.moments import LEAST_VARIANCE, steadied
 from texref.baselines.packets import packet_energies
 from texref.core.arrays import Floats, Integers
-from texref.core.checks import as_image
+from texref.core.checks import InputError, as_image
 from texref.core.filters import Wavelet
 
 TOLERANCES = (3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0)  # Deviations.
@@ -36,7 +36,7 @@ def regression_features(image: ArrayLike, wavelet: Wavelet = "db4", level: int =
 def regression_rule(classes: list[Floats]) -> Callable[[Floats], int]:
     """Return a function that tests a query against each class's lines until one class is left."""
     if min(len(rows) for rows in classes) < 3:
-        raise ValueError("regression needs 3 or more training samples of every class to fit a line")
+        raise InputError("regression needs 3 or more training samples of every class to fit a line")
     lines, tolerance = fit_lines(classes), choose_tolerance(classes)
     return lambda query: last_class_left(misses(lines, query), tolerance)
 

@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from texref.cli import options as shared
-from texref.data.files import write_text
+from texref.data.files import check_target, write_text
 from texref.data.folders import expand_wildcards, find_images
-from texref.data.own_files import check_target
 from texref.oracle import cases, check_reference, export_vectors, image_case
 from texref.oracle.diagnosis import Diagnosis
 from texref.oracle.operations import DEFAULTS, Inputs

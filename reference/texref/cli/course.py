@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from texref.cli import options as shared
+from texref.core.checks import InputError
 from texref.course import gradescope, reports
 from texref.course.exercises import LAB_FILE, PARTS, THIS_PYTHON, Lab, chosen_parts, part_in_name
 from texref.course.grader import TIMEOUT, Grader, check_installation, why_unmarkable
@@ -22,8 +23,7 @@ from texref.course.handout import write_lab
 from texref.course.scoring import Mark
 from texref.course.students import is_one_lab, students_in
 from texref.course.uploads import File, read_upload
-from texref.data.files import replacing, write_text
-from texref.data.own_files import check_target
+from texref.data.files import check_target, replacing, write_text
 from texref.oracle import check_reference
 from texref.text import printable, some_of, table
 
@@ -89,7 +89,7 @@ def _instructors_lab(options: Namespace, only: list[str], *candidates: Path) -> 
     if not (options.settings or only or any(map(Path.is_file, candidates)) or in_download):
         for path in Path().glob(f"*/{LAB_FILE}"):
             if replace(Lab.read(path), install="") != lab:
-                raise ValueError(
+                raise InputError(
                     f"{path} sets other marks or another Python. Name it with --settings"
                 )
     return lab
@@ -107,7 +107,7 @@ def _new(options: Namespace, only: list[str]) -> int:
     own = options.folder / LAB_FILE
     lab = _lab(options, only, Path(LAB_FILE), own).narrowed(only)
     if own.is_file() and Lab.read(own) != lab:
-        raise ValueError(f"{options.folder} holds a lab with other settings. Name a new folder")
+        raise InputError(f"{options.folder} holds a lab with other settings. Name a new folder")
     written = write_lab(options.folder, lab, options.notebook)
     if options.json:
         shared.print_json([{"file": str(path), "written": new} for path, new in written.items()])
@@ -125,7 +125,7 @@ def _check(options: Namespace, only: list[str]) -> int:
         check_target(options.gradescope, "gradescope.json", options.force)
         candidates = [] if Path.cwd().is_relative_to(path.resolve()) else [Path(LAB_FILE)]
     elif reason := why_unmarkable(files):
-        raise ValueError(f"{path} is no lab: {reason}. Make one with: texref course new")
+        raise InputError(f"{path} is no lab: {reason}. Make one with: texref course new")
     else:
         home = path if path.is_dir() else path.parent
         inner = sorted((file.path for file in files if file.path[-1] == LAB_FILE), key=len)
@@ -152,6 +152,7 @@ def _check(options: Namespace, only: list[str]) -> int:
 
 def _grade(options: Namespace, only: list[str]) -> int:
     download, out = options.folder, options.out
+    check_target(out, "marks", options.force)
     feedback = options.feedback or out.with_name(f"{out.stem}-feedback")
     exports = {
         site: out.with_name(f"{out.stem}-{site.lower()}.csv") for site in ("Canvas", "Moodle")
@@ -160,12 +161,12 @@ def _grade(options: Namespace, only: list[str]) -> int:
     files = _read_download(download, [out, feedback, *exports.values()])
     students, strays = students_in(files, options.groups)
     if not students:
-        raise ValueError(f"{download} holds no student's work. Give each their own folder or zip")
+        raise InputError(f"{download} holds no student's work. Give each their own folder or zip")
     if options.best_copy:
         students = [replace(student, rivals=()) for student in students]
     exports = {site: exports[site] for site in sorted({s.site for s in students if s.id})}
     feedback_files = [feedback / name for name in reports.feedback_names(students)]
-    kinds = {path: f"marks for {site}" for site, path in exports.items()} | {out: "marks"}
+    kinds = {path: f"marks for {site}" for site, path in exports.items()}
     for path, kind in (dict.fromkeys(feedback_files, "feedback") | kinds).items():
         check_target(path, kind, options.force)
     if strays:
@@ -211,7 +212,7 @@ def _read_download(path: Path, outputs: list[Path]) -> list[File]:
     ]
     scripts = [file for file in files if len(file.path) == 1 and file.cells]
     if 2 * sum(is_one_lab([file]) for file in scripts) > len(scripts):
-        raise ValueError(f"{path} is one lab. Mark it with: texref course check")
+        raise InputError(f"{path} is one lab. Mark it with: texref course check")
     return files
 
 

@@ -12,9 +12,9 @@ from typing import Any
 from texref.cli import options as shared
 from texref.core.arrays import Bytes
 from texref.data.database import load_database
+from texref.data.files import check_target
 from texref.data.folders import expand_wildcards
 from texref.data.images import read_image
-from texref.data.own_files import check_target
 from texref.explain.neighbours import explain_class
 from texref.explain.steps import coefficient_steps, default_image, pixel_steps
 from texref.explain.words import describe_coefficient, describe_pixel

@@ -12,9 +12,8 @@ from pathlib import Path
 from numpy.lib import format as npy
 
 from texref.cli import options as shared
-from texref.data.files import replacing
+from texref.data.files import check_target, replacing
 from texref.data.folders import expand_wildcards
-from texref.data.own_files import check_target
 from texref.pipeline.features import Described, check_one_length, describe, stack
 from texref.pipeline.images import gather
 from texref.text import csv_line

@@ -1,4 +1,7 @@
-"""Find the command, run it, and turn every failure into a message and an exit status."""
+"""Find the command, run it, and turn a refusal into a message and an exit status.
+
+Any other exception is a bug of ours, and keeps its traceback.
+"""
 
 import argparse
 import errno
@@ -14,6 +17,7 @@ from concurrent.futures import BrokenExecutor
 
 from texref import __version__
 from texref.cli.options import UsageError
+from texref.core.checks import InputError
 from texref.text import printable
 
 COMMANDS = {
@@ -57,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail_on_file(error)
     except (MemoryError, BrokenExecutor):
         return _fail("out of memory. Use fewer --jobs, or smaller images or tiles")
-    except (ValueError, ImportError) as error:
+    except (InputError, ImportError) as error:
         return _fail(str(error))
     finally:
         log.removeHandler(notes)

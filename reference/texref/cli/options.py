@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from texref.core.checks import InputError
 from texref.data.images import check_reading
 from texref.data.patterns import pattern_expression
 from texref.engine.runner import ENGINES, Engine, all_cores
@@ -21,7 +22,7 @@ def usage() -> Iterator[None]:
     """Blame the command line for a failed check."""
     try:
         yield
-    except (ValueError, TypeError) as error:
+    except (InputError, TypeError) as error:
         raise UsageError(str(error)) from error
 
 
@@ -88,7 +89,7 @@ def _pattern(text: str) -> str:
     pattern = text[1:-1] if text.startswith("'") and text.endswith("'") else text
     try:
         pattern_expression(pattern)
-    except ValueError as error:
+    except InputError as error:
         raise ArgumentTypeError(str(error)) from None
     return pattern
 

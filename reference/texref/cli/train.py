@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from texref.cli import options as shared
-from texref.data.own_files import check_target
+from texref.data.files import check_target
 from texref.pipeline.classifier import train
 from texref.text import counted, printable, table
 

@@ -12,7 +12,11 @@ LARGEST_VALUE = 1e100  # Sums of squares of such values cannot overflow.
 LARGEST_COUNT = 2**45  # A float holds the sum of 256 such counts exactly.
 
 
-class TooSmallError(ValueError):
+class InputError(ValueError):
+    """texref refuses what it was given, and the message says why. It is no bug in texref."""
+
+
+class TooSmallError(InputError):
     """An image has too few rows or columns for what was asked."""
 
 
@@ -21,14 +25,14 @@ def as_integer(value: object, name: str, low: int, high: int, why: str = "") -> 
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise TypeError(f"{name} must be an integer from {low} to {high}{why}, not {value!r}")
     if not low <= int(value) <= high:
-        raise ValueError(f"{name} must be from {low} to {high}{why}, not {value}")
+        raise InputError(f"{name} must be from {low} to {high}{why}, not {value}")
     return int(value)
 
 
 def as_choice(value: object, name: str, choices: Collection[str], advice: str = "") -> str:
     """Return ``value`` if it is one of ``choices``."""
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}{advice}")
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}{advice}")
     return value
 
 
@@ -46,7 +50,7 @@ def as_patch(patch: object) -> int:
     """Return the side of a patch."""
     side = as_integer(patch, "patch", 1, 255)
     if side % 2 == 0:
-        raise ValueError(f"patch must be odd, to have a centre: use {side - 1} or {side + 1}")
+        raise InputError(f"patch must be odd, to have a centre: use {side - 1} or {side + 1}")
     return side
 
 
@@ -60,7 +64,7 @@ def as_image(image: ArrayLike, smallest: int = 1) -> Bytes:
             "use image.astype(np.uint8)"
         )
     if array.dtype != np.uint8 and (array.min() < 0 or array.max() > 255):
-        raise ValueError(
+        raise InputError(
             f"image values run from {array.min()} to {array.max()}, outside 0 to 255. "
             "Drop the lowest bits: for data of b bits use image >> (b - 8), so >> 4 for 12 bits"
         )
@@ -74,7 +78,7 @@ def as_reals(values: ArrayLike, name: str, dimensions: int) -> Floats:
     if array.dtype.kind == "f" and not (
         float(array.min()) >= -LARGEST_VALUE and float(array.max()) <= LARGEST_VALUE
     ):
-        raise ValueError(
+        raise InputError(
             f"{name} holds NaN, infinity or a magnitude over {LARGEST_VALUE:g}. "
             "Replace or rescale those values"
         )
@@ -93,9 +97,9 @@ def as_counts(counts: ArrayLike) -> Integers:
     if array.dtype.kind not in "iu":
         raise TypeError(f"counts must be integers, not {array.dtype}: pass histogram(image)")
     if len(array) != 256:
-        raise ValueError(f"counts must have 256 bins, not {len(array)}: pass histogram(image)")
+        raise InputError(f"counts must have 256 bins, not {len(array)}: pass histogram(image)")
     if array.min() < 0 or not 0 < array.max() <= LARGEST_COUNT:
-        raise ValueError("counts must lie from 0 to 2**45, and at least one must be positive")
+        raise InputError("counts must lie from 0 to 2**45, and at least one must be positive")
     return _plain(array, np.int64)
 
 
@@ -105,7 +109,7 @@ def as_labels(labels: Iterable[Any], samples: int) -> list[Any]:
         raise TypeError(f"labels must be a list, one for each sample, not {type(labels).__name__}")
     result: list[Any] = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
     if len(result) != samples:
-        raise ValueError(f"there are {len(result)} labels for {samples} samples: give one for each")
+        raise InputError(f"there are {len(result)} labels for {samples} samples: give one for each")
     try:
         set(result)
     except TypeError:
@@ -116,7 +120,7 @@ def as_labels(labels: Iterable[Any], samples: int) -> list[Any]:
 def check_lengths(first: int, second: int) -> None:
     """Refuse to compare vectors of different lengths."""
     if first != second:
-        raise ValueError(
+        raise InputError(
             f"cannot compare vectors of {first} and {second} values. "
             "Compute all features with the same method, parameters and image size"
         )
@@ -135,25 +139,25 @@ def _as_array(values: ArrayLike, name: str, dimensions: int) -> NDArray[Any]:
     try:
         array = np.asarray(values)
     except ValueError:
-        raise ValueError(f"{name} is ragged: make all its rows the same length") from None
+        raise InputError(f"{name} is ragged: make all its rows the same length") from None
     if array is not values:
         _check_conversion(values, name)
     if array.dtype.kind not in "biuf":
         advice = ". To load a file use read_image(path)" if name == "image" else ""
         raise TypeError(f"{name} must be an array of real numbers, not {array.dtype}{advice}")
     if array.size == 0:
-        raise ValueError(f"{name} is empty: it needs at least one value")
+        raise InputError(f"{name} is empty: it needs at least one value")
     if array.ndim != dimensions:
         colour = name == "image" and array.ndim == 3
         advice = ". To make colour grey use to_grey(image)" if colour else ""
-        raise ValueError(f"{name} must be {dimensions}-D, not of shape {array.shape}{advice}")
+        raise InputError(f"{name} must be {dimensions}-D, not of shape {array.shape}{advice}")
     return array
 
 
 def _check_conversion(values: object, name: str) -> None:
     """Refuse the objects that ``np.asarray`` would quietly give another meaning."""
     if hasattr(values, "mask") and np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked values: choose what they hold with .filled(value)")
+        raise InputError(f"{name} has masked values: choose what they hold with .filled(value)")
     if getattr(values, "palette", None) is not None:
         raise TypeError(f"{name} holds palette indices, not grey levels: use read_image(path)")
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from texref.core.arrays import Floats
 from texref.core.borders import Mode, is_periodic
-from texref.core.checks import as_reals
+from texref.core.checks import InputError, as_reals
 from texref.core.filters import Taps, Wavelet, filter_taps
 from texref.core.loop import loop
 
@@ -58,7 +58,7 @@ def waverec2(
     [[9.0, 7.0, 1.0, 3.0], [5.0, 1.0, 1.0, 7.0]]
     """
     if len(coefficients) < 2 or any(len(details) != 3 for details in coefficients[1:]):
-        raise ValueError("coefficients must be [cA, (cH, cV, cD), ...], as wavedec2 returns them")
+        raise InputError("coefficients must be [cA, (cH, cV, cD), ...], as wavedec2 returns them")
     cA = as_reals(coefficients[0], "cA", 2)
     lo, hi = filter_taps(wavelet)
     periodic = is_periodic(mode)
@@ -82,6 +82,6 @@ def merge_rows(a: Floats, d: Floats, lo: Taps, hi: Taps, periodic: bool) -> Floa
 def check_halves(a: Floats, d: Floats, L: int, periodic: bool) -> None:
     """Refuse an approximation and a detail that no transform with L taps could have given."""
     if a.shape != d.shape:
-        raise ValueError("the approximation and the details of one level must have one shape")
+        raise InputError("the approximation and the details of one level must have one shape")
     if not periodic and 2 * a.shape[-1] < L:
-        raise ValueError(f"symmetric db{L // 2} needs {L // 2} or more coefficients a side")
+        raise InputError(f"symmetric db{L // 2} needs {L // 2} or more coefficients a side")

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from texref.core.checks import as_choice
+from texref.core.checks import InputError, as_choice
 
 EXERCISES = (
     "gf_add", "gf_operator", "histogram", "normalized_cumulative", "gf_features", "dwt", "wavedec2",
@@ -78,28 +78,28 @@ class Lab:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Read a lab.toml, or raise ``ValueError`` with what is wrong in it."""
+        """Read a lab.toml, or raise ``InputError`` with what is wrong in it."""
         try:
             found = tomllib.loads(path.read_text("utf-8-sig"))
             if unknown := found.keys() - {"install", "python", "marks"}:
-                raise ValueError(
+                raise InputError(
                     f"{min(unknown)} is unknown: there are install, python and [marks]"
                 )
             install, python = found.get("install", ""), found.get("python", THIS_PYTHON)
             if not isinstance(install, str):
-                raise ValueError("put the value of install in quotes")
+                raise InputError("put the value of install in quotes")
             if not isinstance(python, str) or not re.fullmatch(r"3\.(1[1-9]|[2-9][0-9])", python):
-                raise ValueError('python must be "3.11" or later: two numbers, in quotes')
+                raise InputError('python must be "3.11" or later: two numbers, in quotes')
             return cls(_checked_marks(found.get("marks")), install, python)
         except UnicodeError:
-            raise ValueError(f"{path}: save it as UTF-8") from None
+            raise InputError(f"{path}: save it as UTF-8") from None
         except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+            raise InputError(f"{path}: {error}") from None
 
     def narrowed(self, parts: Sequence[str]) -> Self:
         """Keep only some of the parts that are set, or all if none is named."""
         if unset := [part for part in parts if part not in self.marks]:
-            raise ValueError(f"exercise {number_of(unset[0])} ({unset[0]}) is not set in this lab")
+            raise InputError(f"exercise {number_of(unset[0])} ({unset[0]}) is not set in this lab")
         return replace(self, marks={part: self.marks[part] for part in parts or self.marks})
 
     def as_toml(self) -> str:
@@ -114,12 +114,12 @@ class Lab:
 def _checked_marks(table: object) -> dict[str, float]:
     """Read the table [marks] of a lab.toml, and put it in the lab's order."""
     if not isinstance(table, dict) or not table:
-        raise ValueError("it needs a line [marks], and below it lines such as gf_add = 5")
+        raise InputError("it needs a line [marks], and below it lines such as gf_add = 5")
     marks = {}
     for name, value in table.items():
         if (part := as_part(name)) in marks:
-            raise ValueError(f"{part} is given twice")
+            raise InputError(f"{part} is given twice")
         if type(value) not in (int, float) or not 0 <= value <= MOST_MARKS:
-            raise ValueError(f"{name} must be a number from 0 to {MOST_MARKS}, not {value!r}")
+            raise InputError(f"{name} must be a number from 0 to {MOST_MARKS}, not {value!r}")
         marks[part] = value
     return {part: marks[part] for part in chosen_parts(marks)}

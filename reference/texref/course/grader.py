@@ -102,11 +102,7 @@ class Grader:
             )
         try:
             return why_unmarkable(student.files) or list(self.grade(student.files, only))
-        except (
-            PortError,
-            OSError,
-            RecursionError,
-        ) as error:  # One student must not stop the class.
+        except (PortError, OSError, RecursionError) as error:  # One student must not stop a class.
             return f"the grader failed: {error}"
 
 

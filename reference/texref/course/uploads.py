@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from texref.core.checks import InputError
 from texref.data.folders import composed, is_hidden
 
 MEGABYTE = 10**6
@@ -76,9 +77,9 @@ def read_upload(upload: Path) -> list[File]:
     files, size = [], 0
     for file in found:
         if not file.path:
-            raise ValueError(f"{upload}: {file.problem}")
+            raise InputError(f"{upload}: {file.problem}")
         if (size := size + sum(map(len, file.cells))) > MOST_CODE:
-            raise ValueError(f"{upload} holds over {MOST_CODE // MEGABYTE} MB of code. Split it")
+            raise InputError(f"{upload} holds over {MOST_CODE // MEGABYTE} MB of code. Split it")
         files.append(file)
     return sorted(dict.fromkeys(files), key=str)
 
@@ -94,13 +95,13 @@ class _Allowance:
             data = stream.read(max(min(most, self.left), 0) + 1)
         self.spend(len(data))
         if len(data) > most:
-            raise ValueError(f"it is larger than {most / MEGABYTE:g} MB")
+            raise InputError(f"it is larger than {most / MEGABYTE:g} MB")
         return data
 
     def spend(self, size: int) -> None:
         self.left -= size
         if self.left < 0:
-            raise ValueError(f"the archive unpacks to over {LARGEST_ARCHIVE // MEGABYTE} MB")
+            raise InputError(f"the archive unpacks to over {LARGEST_ARCHIVE // MEGABYTE} MB")
 
 
 def _in_folder(folder: Path, path: InnerPath) -> Iterator[File]:
@@ -130,11 +131,11 @@ def _in_file(opener: Opener, path: InnerPath, allowance: _Allowance | None) -> I
     try:
         if ARCHIVE.search(path[-1]):
             if sum(bool(ARCHIVE.search(name)) for name in path) > DEEPEST:
-                raise ValueError(f"it lies within {DEEPEST} other archives")
+                raise InputError(f"it lies within {DEEPEST} other archives")
             data = allowance.read(opener, LARGEST_ARCHIVE)
             yield from _in_archive(partial(io.BytesIO, data), path, allowance)
         elif path[-1].lower().endswith((".7z", ".rar", ".gz")):
-            raise ValueError("unpack it first, or hand in a zip file")
+            raise InputError("unpack it first, or hand in a zip file")
         elif CODE.search(path[-1]):
             most = LARGEST_NOTEBOOK if file.is_notebook else LARGEST_CODE
             # Another encoding spoils only the accents in comments, which cost no marks.
@@ -196,9 +197,9 @@ def _cells(text: str) -> tuple[str, ...]:
         cells = json.loads(text)["cells"]
         code = tuple("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     except (ValueError, LookupError, TypeError):
-        raise ValueError("it is not a whole notebook. Save it again as .ipynb") from None
+        raise InputError("it is not a whole notebook. Save it again as .ipynb") from None
     if sum(map(len, code)) > LARGEST_CODE:
-        raise ValueError(f"it holds over {LARGEST_CODE / MEGABYTE:g} MB of code")
+        raise InputError(f"it holds over {LARGEST_CODE / MEGABYTE:g} MB of code")
     return code
 
 

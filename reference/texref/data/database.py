@@ -13,10 +13,9 @@ import numpy as np
 from numpy.lib import format as npy
 
 from texref.core.arrays import Bytes, Floats, Integers
-from texref.core.checks import as_reals
-from texref.data.files import PathLike, replacing
+from texref.core.checks import InputError, as_reals
+from texref.data.files import PathLike, check_target, replacing
 from texref.data.images import ImageError, Reading, as_reading, pixel_digest, read_image
-from texref.data.own_files import check_target
 from texref.methods import METHODS, Recipe
 
 VERSION = 2
@@ -24,7 +23,7 @@ MOST_BYTES = 8 * 2**30
 MOST_HEADER_BYTES = 2**20
 
 
-class DatabaseError(ValueError):
+class DatabaseError(InputError):
     """A file is not a database that this version can open."""
 
 
@@ -129,7 +128,7 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Database:
         raise DatabaseError("it is an archive, but not a texref database")
     check_database_size(sum(member.file_size for member in archive.infolist()))
     if archive.getinfo("texref.npy").file_size > MOST_HEADER_BYTES:
-        raise ValueError("its header is too long")
+        raise InputError("its header is too long")
     header = json.loads(_member(archive, "texref", "U", 0).item())
     version = header.pop("version")
     if version > VERSION:
@@ -147,7 +146,7 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Database:
     )
     agree = len(owners) == len(features) and len(labels) == len(sources) == len(digests)
     if not agree or owners.min() < 0 or owners.max() >= len(labels):
-        raise ValueError("its arrays do not agree")
+        raise InputError("its arrays do not agree")
     return Database(recipe, features, owners, labels, sources, digests, reading, folder)
 
 
@@ -159,6 +158,6 @@ def _member(archive: zipfile.ZipFile, name: str, kind: str, dimensions: int) -> 
         shape, _, dtype = npy.read_array_header_1_0(file)
         claimed = math.prod(shape) * max(dtype.itemsize, 1)
         if dtype.kind != kind or len(shape) != dimensions or claimed > member.file_size:
-            raise ValueError(f"'{name}' has the wrong type or shape")
+            raise InputError(f"'{name}' has the wrong type or shape")
         file.seek(0)
         return npy.read_array(file, allow_pickle=False)

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from texref.core.checks import InputError
 from texref.data.files import PathLike
 from texref.data.images import is_image
 from texref.text import some_of
@@ -40,21 +41,21 @@ def find_images(folder: PathLike, *, unfinished: bool = False) -> list[Path]:
     folder = Path(folder)
     if not folder.is_dir():
         problem = "it is a file, not a folder" if folder.exists() else "there is no such folder"
-        raise ValueError(f"{folder}: {problem}")
+        raise InputError(f"{folder}: {problem}")
     images: list[Path] = []
     others: list[Path] = []
     for path in _walk(folder, ()):
         if not path.name.startswith(UNFINISHED):
             (images if _is_wanted(path) else others).append(path)
         elif not unfinished:
-            raise ValueError(
+            raise InputError(
                 f"{path.parent} is unfinished: a run of texref tiles stopped while writing it. "
                 "Run that command again, or delete the folder"
             )
     if others := [path for path in others if path.suffix.lower() not in (".csv", ".tsv")]:
         log.warning(f"left out, as hidden or not images: {some_of(others)}")
     if not images:
-        raise ValueError(f"{folder} holds no images")
+        raise InputError(f"{folder} holds no images")
     return images
 
 
@@ -80,7 +81,7 @@ def expand_wildcards(paths: Iterable[PathLike]) -> list[Path]:
             if matches := {path for path in found if not any(map(_is_clutter, path.parts[-2:]))}:
                 break
         else:
-            raise ValueError(f"no file matches {text}")
+            raise InputError(f"no file matches {text}")
         expanded += sorted(matches, key=lambda path: list(map(natural_order, path.parts)))
     folders = {_absolute(path) for path in expanded if path.is_dir()}
     return [path for path in expanded if folders.isdisjoint(_absolute(path).parents)]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, UnidentifiedImageError
 
 from texref.core.arrays import Bytes
-from texref.core.checks import as_choice, as_image, as_integer
+from texref.core.checks import InputError, as_choice, as_image, as_integer
 from texref.data.decoding import pillow
 from texref.data.decoding.grey import RESAVE, TOO_LARGE, Page, ValueRange, as_value_range, flatten
 from texref.data.decoding.grey import ImageError as ImageError
@@ -87,7 +87,7 @@ def to_grey(pixels: ArrayLike | Image.Image) -> Bytes:
         return flatten(pixels.convert("RGBA"), 1, None)
     array = np.asanyarray(pixels)
     if array.ndim != 3 or array.shape[2] != 3:
-        raise ValueError(
+        raise InputError(
             f"to_grey takes shape (rows, cols, 3), not {array.shape}. "
             "If an alpha channel is opaque, drop it with pixels[..., :3]"
         )

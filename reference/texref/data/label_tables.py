@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from texref.core.checks import InputError
 from texref.data.files import PathLike
 from texref.data.folders import NameIndex, composed, has_image_ending
 from texref.text import counted, some_of
@@ -52,14 +53,14 @@ def read_table(
     try:
         rows = _read_rows(table, find)
         if not _naming_images(rows, find):
-            raise ValueError(
+            raise InputError(
                 "it needs a column of labels and a column that names the images, "
                 f"such as {some_of(names.values(), 3)}"
             )
         folders = {path.parents[name.count("/")] for path, name in names.items()}
         entries = _by_image(_entries(rows, columns, find), find, folders, table)
-    except ValueError as error:
-        raise ValueError(f"{table}: {error}") from None
+    except InputError as error:
+        raise InputError(f"{table}: {error}") from None
     if others := [name for path, name in names.items() if path not in entries]:
         log.warning(f"left out, as having no label in {table}: {some_of(others)}")
     listed = (path for path in names if path in entries)
@@ -69,11 +70,11 @@ def read_table(
 def _read_rows(table: Path, find: Find) -> Rows:
     """Split the text at the separator under which the most rows name an image."""
     if table.stat().st_size > LARGEST_TABLE:
-        raise ValueError(f"it is over the limit of {LARGEST_TABLE:,} bytes")
+        raise InputError(f"it is over the limit of {LARGEST_TABLE:,} bytes")
     try:
         text = composed(table.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
-        raise ValueError('it is not text in UTF-8. Save it as "CSV UTF-8"') from None
+        raise InputError('it is not text in UTF-8. Save it as "CSV UTF-8"') from None
     splits = [_split(text, separator) for separator in ",;\t| " if separator in text]
     return max(splits, key=lambda rows: len(_naming_images(rows, find)), default={})
 
@@ -107,7 +108,7 @@ def _entries(rows: Rows, columns: Columns | None, find: Find) -> list[Entry]:
     if columns:
         file, label = (_chosen_column(headings, choice) for choice in columns)
         if file == label:
-            raise ValueError(f"the files and the labels need two columns. Choose them {CHOOSE}")
+            raise InputError(f"the files and the labels need two columns. Choose them {CHOOSE}")
     else:
         file, label = _columns_by_rule(headings, _naming_images(rows, find), find)
     samples = [n for n in _headed(headings, "samples?(id|name|no|number)?") if n != label]
@@ -115,7 +116,7 @@ def _entries(rows: Rows, columns: Columns | None, find: Find) -> list[Entry]:
     entries = []
     for line, row in rows.items():
         if "\n" in row[file] + row[label]:
-            raise ValueError(f"a name or label runs over several lines, to line {line}")
+            raise InputError(f"a name or label runs over several lines, to line {line}")
         is_total = endings and not has_image_ending(row[file]) and not find(row[file])
         if row[file] and not is_total and not NO_LABEL.fullmatch(row[label]):
             sample = row[samples[0]] if samples else ""
@@ -162,7 +163,7 @@ def _chosen_column(headings: list[str], choice: str | int) -> int:
     else:
         found = [n for n in range(len(headings)) if n + 1 == choice]
     if len(found) != 1:
-        raise ValueError(f"it has {counted(len(found), 'column')} {choice}. {_listing(headings)}")
+        raise InputError(f"it has {counted(len(found), 'column')} {choice}. {_listing(headings)}")
     return found[0]
 
 
@@ -188,11 +189,11 @@ def _columns_by_rule(headings: list[str], rows: Rows, find: Find) -> tuple[int, 
         labels = [n for n in used if n not in files]
     # Several columns of files are no matter, so long as they all name the same images.
     if not files or len(labels) != 1 or any(images[n] != images[files[0]] for n in files):
-        raise ValueError(f"its headings do not say which columns to use. {_listing(headings)}")
+        raise InputError(f"its headings do not say which columns to use. {_listing(headings)}")
     if headings[labels[0]] and not any(headings[labels[0] + 1 :]):
         for line, row in rows.items():
             if any(row[labels[0] + 1 :]):
-                raise ValueError(f"line {line} has more cells than headings. Quote or head them")
+                raise InputError(f"line {line} has more cells than headings. Quote or head them")
     return files[0], labels[0]
 
 
@@ -221,11 +222,11 @@ def _by_image(
             missing.append(entry)
         elif len(paths) > 1:
             options = some_of(paths, 3)
-            raise ValueError(
+            raise InputError(
                 f"line {entry.line}: {entry.name} could be {options}. Write it in full"
             )
         elif (first := found.setdefault(paths[0], entry)).label != entry.label:
-            raise ValueError(
+            raise InputError(
                 f"lines {first.line} and {entry.line} give {paths[0]} two labels, "
                 f"{first.label} and {entry.label}"
             )
@@ -235,12 +236,12 @@ def _by_image(
         missing = [entry for entry in missing if not beside.find(entry.name)]
     if missing:
         listing = some_of([f"{entry.name} (line {entry.line})" for entry in missing], 10)
-        raise ValueError(
+        raise InputError(
             f"it lists {counted(len(missing), 'missing image')}: {listing}. Add the images, or "
             f"correct or delete their lines. If that is the wrong column, choose two {CHOOSE}"
         )
     if not found:
-        raise ValueError("it gives none of the images a label")
+        raise InputError("it gives none of the images a label")
     if elsewhere:
         listing = some_of(entry.name for entry in elsewhere)
         log.warning(f"left out, as listed but not among the images given: {listing}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from texref.core.checks import InputError
 from texref.data.files import PathLike
 from texref.data.folders import composed, image_names, is_hidden, natural_order, without_ending
 from texref.data.label_tables import Columns, read_table
@@ -38,14 +39,14 @@ class Labelling:
 
     def __post_init__(self) -> None:
         if self.pattern is not None and self.labels is not None:
-            raise ValueError("the classes come from either a pattern or a file of labels, not both")
+            raise InputError("the classes come from either a pattern or a file of labels, not both")
         if not isinstance(self.labels, str | os.PathLike | None):
             kind = type(self.labels).__name__
             raise TypeError(f"labels must be the path of a CSV file, not {kind}")
         if self.columns is None:
             return
         if self.labels is None:
-            raise ValueError("columns chooses the columns of a table: give that with labels")
+            raise InputError("columns chooses the columns of a table: give that with labels")
         if not isinstance(self.columns, tuple | list) or len(self.columns) != 2:
             raise TypeError(f'columns must be a pair such as ("file", 3), not {self.columns!r}')
 
@@ -102,7 +103,7 @@ def _check_spellings(files: list[LabelledFile]) -> None:
         plain = unicodedata.normalize("NFKC", file.label).casefold().replace("_", " ")
         other = first.setdefault(plain.lstrip("0").rstrip(". \0"), file)
         if other.label != file.label:
-            raise ValueError(
+            raise InputError(
                 f"{other.path} has the class {other.label}, and {file.path} has {file.label}. "
                 "Spell them alike if they are one class, and further apart if they are two"
             )
@@ -114,7 +115,7 @@ def _in_class_folders(folder: Path, names: Mapping[Path, str]) -> list[LabelledF
     classes = {file.label for file in files}
     loose = [path for path, name in names.items() if "/" not in name]
     if not files or (len(classes) == 1 and len(loose) > len(files)):
-        raise ValueError(
+        raise InputError(
             f"{folder} has no class folders for {some_of((path.name for path in loose), 3)}. "
             'If the names hold the classes, say where, as in --pattern "{class}_*.png". '
             "If a table lists them, give --labels FILE.csv. "
@@ -142,7 +143,7 @@ def check_class_folders(folder: Path, names: Collection[str]) -> None:
         parts = list(below)
     if len(parts) > 1 or (parts and (below[parts[0]] or len(below) == 1)):
         example = next((top for top in parts if "train" in top.lower()), parts[0])
-        raise ValueError(
+        raise InputError(
             f"{folder} holds {some_of(parts)}, which seem to be parts of a data set and not "
             'classes (if they are classes, add --pattern "{class}/**"). '
             f"Name the folder that holds the classes or the images, such as {folder / example}"
@@ -150,7 +151,7 @@ def check_class_folders(folder: Path, names: Collection[str]) -> None:
     counts = Counter(name for inner in below.values() for name in inner if not _is_split(name))
     repeated = sorted((name for name in counts if counts[name] > 1), key=natural_order)
     if len(repeated) > 1 and not _are_numbered(repeated):
-        raise ValueError(
+        raise InputError(
             f"{folder} can be read in two ways. For the classes {some_of(below)}, give --pattern "
             f'"{{class}}/**". For the classes {some_of(repeated)}, give --pattern "*/{{class}}/**"'
         )
@@ -181,7 +182,7 @@ def _check_no_masks(folder: Path, names: Collection[str]) -> None:
         other = first.setdefault(MASK_MARKS.sub("", without_ending(name)), name)
         if other != name:
             pattern = "/".join(["{class}", *other.split("/")[1:-1], "*" + Path(other).suffix])
-            raise ValueError(
+            raise InputError(
                 f"{folder} holds both {other} and {name}, which may be a photograph and its mask. "
                 "Move the masks away, or give a pattern that only the photographs fit, like "
                 f'--pattern "{pattern}". To use both, give --pattern "{{class}}/**"'

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
+from texref.core.checks import InputError
 from texref.text import some_of
 
 NUMBER = r"[0-9]+(?:\.[0-9]+)??"
@@ -29,12 +30,12 @@ def pattern_expression(pattern: str, longest: bool = False) -> re.Pattern[str]:
     fields = re.findall(r"\{(.*?)\}", text)
     named_once = len(set(fields)) == len(fields) and all(map(str.isidentifier, fields))
     if "class" not in fields or not named_once:
-        raise ValueError(
+        raise InputError(
             "a pattern has {class} once, and may have other {fields} and *, as in "
             f'"{{class}}_*.png". Put it in double quotes. This one is: {pattern}'
         )
     if "{class}*" in text or "*{class}" in text:
-        raise ValueError(
+        raise InputError(
             f"{pattern} does not say where the class ends. Write what stands between it and "
             'the *, as in "{class}_*.png", or use "{class}{number}.png"'
         )
@@ -51,7 +52,7 @@ def match_pattern(names: Mapping[Path, str], pattern: str) -> dict[Path, dict[st
     """
     found = _matches(names, pattern_expression(pattern))
     if not found:
-        raise ValueError(f"no image matches {pattern}. The names are {some_of(names.values(), 3)}")
+        raise InputError(f"no image matches {pattern}. The names are {some_of(names.values(), 3)}")
     _check_one_reading(found, _matches(names, pattern_expression(pattern, longest=True)), pattern)
     if others := [name for path, name in names.items() if path not in found]:
         log.warning(f"left out, as not matching {pattern}: {some_of(others)}")
@@ -87,7 +88,7 @@ def _check_one_reading(
         else:
             settled.add(short)
     if settled and (doubts := [text for name, text in doubtful.items() if name not in settled]):
-        raise ValueError(
+        raise InputError(
             f"{pattern} could give {doubts[0]}. Write {{number}} where the name has its "
             'digits, as in "{class}_{number}.png", or list the classes with --labels'
         )

@@ -15,8 +15,8 @@ from zlib import crc32
 from PIL import Image, PngImagePlugin
 
 from texref.core.arrays import Bytes
-from texref.core.checks import as_integer
-from texref.data.files import PathLike, real_path, replacing
+from texref.core.checks import InputError, as_integer
+from texref.data.files import SIGNATURES, PathLike, check_target, real_path, replacing
 from texref.data.folders import UNFINISHED, composed, image_names
 from texref.data.geometry import Corner, cut, spread, starts
 from texref.data.images import (
@@ -35,7 +35,6 @@ from texref.data.labels import (
     sample_paths,
     with_stated_labels,
 )
-from texref.data.own_files import SIGNATURES, check_target
 from texref.text import with_bar
 
 MOST_TILES = 1_000_000
@@ -64,7 +63,7 @@ class Cutting:
             if name == "size" or getattr(self, name) is not None:
                 as_integer(getattr(self, name), name, 1, MOST_TILES)
         if self.split is not None and not 0 < self.split < 1:
-            raise ValueError(f"split must lie between 0 and 1, such as 0.5, not {self.split}")
+            raise InputError(f"split must lie between 0 and 1, such as 0.5, not {self.split}")
 
     def corners(self, shape: tuple[int, ...]) -> dict[str, list[Corner]]:
         """Return the tiles of each part: "train" and "test", or the one part ""."""
@@ -235,13 +234,13 @@ def _labelled_scans(
             depth = len(re.findall(r"[/\\]", str(labelling.pattern or ""))) + 1
             names[given] = composed("/".join(given.absolute().parts[-depth:]))
     if not names:
-        raise ValueError("there are no images to cut")
+        raise InputError("there are no images to cut")
     if labelling.by_folders:
         return [LabelledFile(path, name, _class_in(name)) for path, name in names.items()]
     files = with_stated_labels(names, labelling)
     for file in files:
         if BAD_FOLDER_NAME.search(file.label):
-            raise ValueError(
+            raise InputError(
                 f"{file.path}: its class, {file.label}, cannot name a folder. Rename it"
             )
     return files
@@ -261,7 +260,7 @@ def _scans_in(folder: Path, out: Path) -> dict[Path, str]:
         if not (real_path(path).is_relative_to(written) and scan_of(path))
     }
     if not scans:
-        raise ValueError(f"{folder} holds only tiles, not scans. Name another output folder")
+        raise InputError(f"{folder} holds only tiles, not scans. Name another output folder")
     return scans
 
 
@@ -281,7 +280,7 @@ def _earlier_tiles(scans: list[_Scan], folder: Path, force: bool) -> set[Path]:
         digests = namesakes[match[1]]
         digest = digests.get(composed(path.parent.name))
         if digest and digest != cut_from and not force:
-            raise ValueError(
+            raise InputError(
                 f"{path} was cut from another scan of the same name. "
                 "Choose another folder, or replace it with --force (force=True in Python)"
             )
@@ -293,6 +292,6 @@ def _earlier_tiles(scans: list[_Scan], folder: Path, force: bool) -> set[Path]:
 
 def _check_count(tiles: int) -> None:
     if tiles > MOST_TILES:
-        raise ValueError(
+        raise InputError(
             f"that is over the limit of {MOST_TILES:,} tiles. Give a longer --stride or a --limit"
         )

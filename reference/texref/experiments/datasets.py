@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from texref.core.checks import InputError
 from texref.data.folders import find_images, natural_order
 from texref.data.labels import LabelledFile, check_class_folders
 from texref.text import some_of
@@ -15,7 +16,7 @@ OUR_40_SCANS = (
 )  # fmt: skip
 
 
-class MissingDataError(ValueError):
+class MissingDataError(InputError):
     """An experiment's data sets are not in the folder given."""
 
 
@@ -49,7 +50,7 @@ PATTERNS = {"rotate": "{class}.{angle}.*", "kth-tips": "{class}/**/*-scale_{scal
 def locate(data: Path, name: str) -> list[Path]:
     """Return the folders that hold a data set: ``data`` itself, or those directly in it."""
     if not data.is_dir():
-        raise ValueError(f"{data}: there is no such folder")
+        raise InputError(f"{data}: there is no such folder")
     if _holds(data, name):
         return [data]
     return [path for path in sorted(data.iterdir()) if path.is_dir() and _holds(path, name)]
@@ -68,7 +69,7 @@ def _holds(folder: Path, name: str) -> bool:
         return False
     try:
         check_class_folders(folder, [path.as_posix() for path in files])
-    except ValueError:
+    except InputError:
         return False
     return True
 
@@ -100,7 +101,7 @@ def outex_problems(suite: Path) -> dict[str, tuple[list[LabelledFile], list[Labe
             for path in (index, index.with_name("test.txt"))
         )
         if absent := [each.path.name for each in train + test if not each.path.exists()]:
-            raise ValueError(
+            raise InputError(
                 f"{images} lacks {some_of(absent, 3)}, which its index names. "
                 f"Get the whole suite from {LAYOUTS['outex'].home}"
             )
@@ -113,7 +114,7 @@ def _outex_list(path: Path) -> list[tuple[str, str]]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     count, *rows = [line.split() for line in text.splitlines() if line.strip()] or [[]]
     if count != [str(len(rows))] or not all(len(row) > 1 and row[1].isdecimal() for row in rows):
-        raise ValueError(
+        raise InputError(
             f"{path} is not an Outex list: in plain text, a count, "
             "then that many lines of a name and a class number"
         )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from texref.core.arrays import Bytes
+from texref.core.checks import InputError
 from texref.data.folders import without_ending
 from texref.data.images import image_shape, pixel_digest
 from texref.data.labels import LabelledFile, sample_paths
@@ -110,7 +111,7 @@ def _samples(files: list[LabelledFile]) -> tuple[Samples, str]:
     listed = [name or "images with no sample" for name in named[several[0]]]
     example = f"{several[0]} has {some_of(listed, 3)}"
     if lone := [label for label in named if label not in several]:
-        raise ValueError(
+        raise InputError(
             f"these classes have only one sample, which cannot both train and test: "
             f"{some_of(lone)}. In contrast, {example}. Add samples, or leave those classes out. "
             'If each image is a sample of its own, say so: --pattern "{class}/**/{sample}"'
@@ -128,9 +129,9 @@ def _grouped(files: list[LabelledFile], sample_names: list[str]) -> Samples:
 def _check_samples(samples: Samples) -> None:
     """Refuse samples that cannot be halved, or whose halves could share pixels."""
     if len(samples) < 2:
-        raise ValueError(f"there is only the class {some_of(samples)}. A comparison needs two")
+        raise InputError(f"there is only the class {some_of(samples)}. A comparison needs two")
     if lone := [label for label, each in samples.items() if len(each) < 2]:
-        raise ValueError(
+        raise InputError(
             f"each class needs an image to train on and another to test, but these have only one: "
             f"{some_of(lone)}. Add images, or leave those classes out"
         )
@@ -155,7 +156,7 @@ def _check_no_overlap(tiles: list[tuple[int, LabelledFile]]) -> None:
     scan = np.zeros(shape, np.int32)
     for (number, file), square in zip(tiles, squares, strict=True):
         if not np.isin(scan[square], (0, number)).all():
-            raise ValueError(
+            raise InputError(
                 f"{file.path} overlaps another tile of its scan, or was renamed, so a split could "
                 "share pixels. Cut the scans again without --stride. Or cut them with --split, "
                 "and use train and evaluate"

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from texref.core.arrays import Floats
-from texref.core.checks import TooSmallError
+from texref.core.checks import InputError, TooSmallError
 from texref.engine.runner import Engine
 from texref.experiments.design import PAPER, Design, ImageGroup, ImageId, Part
 from texref.methods import Recipe
@@ -142,5 +142,5 @@ def _compute(job: tuple[ImageGroup, list[int], Recipe]) -> list[_Computed]:
             rows = feature_rows(recipe, images[tile])
             computed.append(_Computed(tile, rows, time.thread_time() - start))
     except TooSmallError as error:
-        raise ValueError(f"{group.file_name or group.label}: {error}") from None
+        raise InputError(f"{group.file_name or group.label}: {error}") from None
     return computed

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from texref.core.arrays import Bytes
-from texref.core.checks import check_size
+from texref.core.checks import InputError, check_size
 from texref.data.files import real_path
 from texref.data.geometry import INTERPOLATIONS, centre_crop
 from texref.data.images import read_image
@@ -213,13 +213,13 @@ def _scans(data: DataSet, settings: RunOptions, numbers: Sequence[int]) -> dict[
     if data.name == "own":
         _, files = _files(data, settings)
         if len({file.label for file in files}) < len(files):
-            raise ValueError("this experiment takes one scan of each class: narrow the --pattern")
+            raise InputError("this experiment takes one scan of each class: narrow the --pattern")
         return {file.label: partial(_read_scan, file.path, settings.reading) for file in files}
     album = datasets.brodatz_scans(data.folder)
     numbers = settings.few([n for n in numbers if n != 14 or n in album])  # Most copies lack D14.
     if absent := [f"D{number}" for number in numbers if number not in album]:
         home = datasets.LAYOUTS["brodatz"].home
-        raise ValueError(f"{data.folder} lacks {some_of(absent)}. Get the album from {home}")
+        raise InputError(f"{data.folder} lacks {some_of(absent)}. Get the album from {home}")
     return {f"D{n}": partial(_read_scan, album[n], settings.reading) for n in numbers}
 
 

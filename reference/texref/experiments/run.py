@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import texref
-from texref.data.files import write_text
-from texref.data.own_files import check_target
+from texref.core.checks import InputError
+from texref.data.files import check_target, write_text
 from texref.experiments.datasets import MissingDataError
 from texref.experiments.design import Design, Part
 from texref.experiments.measure import measure
@@ -159,7 +159,7 @@ def _earlier_rows(path: Path, force: bool) -> list[Record]:
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
         if force:
             return []
-        raise ValueError(
+        raise InputError(
             f"{path} is damaged, so its rows cannot be kept. "
             "Choose another folder, or replace it with --force (force=True in Python)"
         ) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from texref.core.arrays import Bytes
+from texref.core.checks import InputError
 from texref.data.geometry import centre_crop, centred_tiles, cut, grid, rescale, turn, zoom
 from texref.data.images import image_shape, read_image
 from texref.data.labels import LabelledFile
@@ -115,7 +116,7 @@ def photographed(
     scales = sorted({each.scale for each in files if each.scale is not None})
     home_scale = 1.0 if not scales else scales[len(scales) // 2]
     if views.angles and len(angles) < 2:
-        raise ValueError(f"{name} has only one angle. Mark the angle in --pattern with {{angle}}")
+        raise InputError(f"{name} has only one angle. Mark the angle in --pattern with {{angle}}")
     files = [
         each
         for each in sorted(files, key=lambda each: (each.angle or 0, each.scale or 0))
@@ -137,7 +138,7 @@ def photographed(
         else:
             images[views.title(each.angle, each.scale)] += found
     if home not in images:
-        raise ValueError(f"{name} has no image at {home} to train on")
+        raise InputError(f"{name} has no image at {home} to train on")
     design.train_at_home(images)
     if interpolated:
         design.train_on_halves(images)

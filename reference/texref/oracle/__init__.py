@@ -20,7 +20,7 @@ To read the code, start at ``run.py``, which takes each case through these in or
 
 from typing import Any
 
-from texref.core.checks import as_choice
+from texref.core.checks import InputError, as_choice
 from texref.oracle.diagnosis import diagnose
 from texref.oracle.outcomes import judge
 from texref.oracle.own_images import image_case
@@ -51,7 +51,7 @@ def assert_conforms(case: Case, result: Any, precision: str = "float64") -> floa
     """
     __tracebackhide__ = True
     if not case.fair(as_choice(precision, "precision", UNITS)):
-        raise ValueError(f"{case} is not fair in {precision}: use cases(precision={precision!r})")
+        raise InputError(f"{case} is not fair in {precision}: use cases(precision={precision!r})")
     outcome = judge(case, {"result": as_json(result, case.arrays)}, precision)
     if outcome.failed:
         details = format_lines(diagnosis_lines(diagnose([outcome], precision)))

@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from texref.core.checks import InputError
+
 _IN_WHEEL = Path(__file__).parents[1] / "spec"
 SPEC = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "spec"
 FOLDER = SPEC / "vectors"
 
 
-class ReferenceChangedError(ValueError):
+class ReferenceChangedError(InputError):
     """This copy of texref does not give the published answers, so it cannot judge others."""
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from texref.baselines.moments import scale_by_training_set
 from texref.core.arrays import Floats, Integers
-from texref.core.checks import as_integer, check_lengths
+from texref.core.checks import InputError, as_integer, check_lengths
 from texref.core.knn import nearest_neighbours, vote
 from texref.data.database import Database
 from texref.engine.runner import AUTO, Engine
@@ -108,7 +108,7 @@ def check_k(method: Method, k: int, samples: int) -> None:
     """Refuse a number of neighbours that cannot be used."""
     as_integer(k, "k", 1, samples, " (the number of training samples)")
     if method.rule and k != 1:
-        raise ValueError("this method has its own decision rule and takes no vote: leave k at 1")
+        raise InputError("this method has its own decision rule and takes no vote: leave k at 1")
 
 
 def _winner(voters: list[Match]) -> tuple[Match, int]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from texref.core.arrays import Bytes, Floats
-from texref.core.checks import TooSmallError
+from texref.core.checks import InputError, TooSmallError
 from texref.data.geometry import QUARTER_OCTAVES, centred_tiles, rescale
 from texref.data.images import ImageError, Reading, as_reading, pixel_digest, raise_together
 from texref.engine.runner import AUTO, Engine, as_engine
@@ -87,7 +87,7 @@ def _tile_rows(recipe: Recipe, image: Bytes) -> list[Floats]:
     try:
         return [features(tile) for tile in tiles]
     except TooSmallError as error:  # No one image is to blame.
-        raise ValueError(f"tiles of {recipe.tile} pixels are too small: {error}") from None
+        raise InputError(f"tiles of {recipe.tile} pixels are too small: {error}") from None
 
 
 def stack(described: Sequence[Described]) -> Floats:
@@ -101,7 +101,7 @@ def check_one_length(described: Sequence[Described]) -> None:
     first = described[0]
     for other in described:
         if other.rows.shape[1] != first.rows.shape[1]:
-            raise ValueError(
+            raise InputError(
                 f"{first.name} has {first.rows.shape[1]} features and {other.name} has "
                 f"{other.rows.shape[1]}, because their sizes differ. "
                 "Cut them alike with --tile N (tile=N in Python)"

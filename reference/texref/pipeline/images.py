@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from texref.core.arrays import Bytes
-from texref.core.checks import as_image
+from texref.core.checks import InputError, as_image
 from texref.data.files import PathLike
 from texref.data.folders import composed, find_images
 from texref.data.images import ImageError, image_shape, raise_together, read_image
@@ -73,7 +73,7 @@ def _look_at(
             errors.append(error)
     raise_together(errors)
     if not inputs:
-        raise ValueError("there are no images. Give at least one")
+        raise InputError("there are no images. Give at least one")
     return inputs
 
 
@@ -91,7 +91,7 @@ def gather_labelled(
         raise TypeError("pattern and labels need a folder: a mapping already names its classes")
     classes = {name: list_sources(members) for name, members in images.items()}
     if empty := [name for name, members in classes.items() if not members]:
-        raise ValueError(f"these classes have no images: {some_of(empty)}")
+        raise InputError(f"these classes have no images: {some_of(empty)}")
     sources = [source for members in classes.values() for source in members]
     inputs = _look_at(sources, reading, engine)
     return inputs, [composed(name) for name, members in classes.items() for _ in members]
@@ -115,7 +115,7 @@ def list_sources(images: Iterable[ImageLike], folders: bool = True) -> list[Path
         elif folders:
             sources += find_images(image)
         else:
-            raise ValueError(f"{image} is a folder. List its files instead, one for each label")
+            raise InputError(f"{image} is a folder. List its files instead, one for each label")
     _check_not_one_image(sources)
     return sources
 

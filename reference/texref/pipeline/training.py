@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from texref.core.checks import TooSmallError
+from texref.core.checks import InputError, TooSmallError
 from texref.data.database import Database, check_database_size
 from texref.data.geometry import QUARTER_OCTAVES
 from texref.engine.runner import Engine
@@ -32,7 +32,7 @@ SMALL_SIDE = 32
 log = logging.getLogger(__name__)
 
 
-class TooFewRowsError(ValueError):
+class TooFewRowsError(InputError):
     """A class has fewer different training rows than a method's own rule needs."""
 
 
@@ -92,7 +92,7 @@ def without_contradictions(names: list[str], digests: list[str], labels: list[st
     if len(kept) < len(digests):
         twins = some_of(" = ".join(same.values()) for same in copies.values() if len(same) > 1)
         if emptied := sorted(set(labels) - {labels[n] for n in kept}):
-            raise ValueError(
+            raise InputError(
                 f"every image of {some_of(emptied)} has the same pixels as one of another class: "
                 f"{twins}. Give each picture one label"
             )

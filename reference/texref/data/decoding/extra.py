@@ -11,6 +11,7 @@ import numpy as np
 import tifffile
 from PIL import ExifTags, Image, ImageOps
 
+from texref.core.checks import InputError
 from texref.data.decoding import jpeg2000
 from texref.data.decoding.grey import (
     RESAVE,
@@ -67,7 +68,7 @@ def _open_tiff(tiff: Any, wanted: int | None) -> Page:
     pages = [page.aspage() for page in tiff.pages]
     tiff.filehandle.seek(tiff.pages.next_page_offset)
     if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
-        raise ValueError("a page is missing")
+        raise InputError("a page is missing")
     planes = [
         (n, frame, band)
         for n, page in enumerate(pages)
@@ -109,7 +110,7 @@ def _decode_tiff(
     """Decode one frame of a page from ``band`` on, with any mask as its transparency."""
     handle, mode, bits = page.parent.filehandle, _mode(page), page.bitspersample
     if max(np.add(page.dataoffsets, page.databytecounts)) > handle.size:
-        raise ValueError("its pixels run past its end")
+        raise InputError("its pixels run past its end")
     if frame < page.imagedepth:
         stored = page.asarray(squeeze=False)[:, frame]
     else:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from texref.core.arrays import Bytes
+from texref.core.checks import InputError
 
 ValueRange = tuple[float, float]
 OUTLIERS = 0.01  # The share of samples that may be hot or dead pixels.
@@ -23,7 +24,7 @@ Decoded = tuple[Image.Image, Any]
 """An image of 8 bits a sample, and its EXIF orientation."""
 
 
-class ImageError(ValueError):
+class ImageError(InputError):
     """A file is damaged, too large, of a form that is not read, or open to two readings."""
 
 
@@ -33,7 +34,7 @@ def as_value_range(value_range: Any) -> ValueRange:
     if len(ends) != 2 or not all(isinstance(end, Real) and math.isfinite(end) for end in ends):
         raise TypeError(f"the range must be two numbers, such as (0, 4095), not {value_range!r}")
     if ends[0] >= ends[1]:
-        raise ValueError(f"the range must run from low to high, not from {ends[0]} to {ends[1]}")
+        raise InputError(f"the range must run from low to high, not from {ends[0]} to {ends[1]}")
     return float(ends[0]), float(ends[1])
 
 

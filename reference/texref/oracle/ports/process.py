@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+from texref.core.checks import InputError
+
 
 def _start(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     pipe = subprocess.PIPE
@@ -85,7 +87,7 @@ PIECE = 2**20
 TAIL = 1000  # Bytes of standard error that are kept.
 
 
-class PortError(ValueError):
+class PortError(InputError):
     """A port could not start, or stopped answering."""
 
 

@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from texref.data.files import PathLike, write_text
-from texref.data.own_files import check_target
+from texref.core.checks import InputError
+from texref.data.files import PathLike, check_target, write_text
 from texref.oracle.operations import DEFAULTS, LAYOUTS, OPERATIONS, modelled
 from texref.oracle.published import FOLDER, read_vectors, reference_changed
 from texref.oracle.suite import large_gf, large_knn, large_pbe
@@ -53,7 +53,7 @@ def cases(
             and (layouts if case.layout else large or not case.arrays)
         ]
         if not found:
-            raise ValueError(
+            raise InputError(
                 f"no case matches {pattern!r}. The operations: {', '.join(OPERATIONS)}"
             )
         chosen |= dict.fromkeys(found)
