@@ -173,9 +173,10 @@ def test_every_clause_that_no_paper_states_has_its_reason():
 
 def test_the_readme_names_loops_and_tests_that_exist():
     readme = (ROOT / "README.md").read_text("utf-8")
-    loops = re.findall(r"`(\w+)` in \[.*?\]\((.*?)\)", readme)
+    links = re.findall(r"(`[^|\[]*) in \[\w+\.py\]\((.*?)\)", readme)
+    loops = [(name, file) for names, file in links for name in re.findall(r"`(\w+)`", names)]
     tests = [(name, "tests/core/test_paper_1.py") for name in re.findall(r"`(test_\w+)`", readme)]
-    assert (len(loops), len(tests)) == (6, 4)
+    assert (len(loops), len(tests)) == (12, 4)
     for name, file in loops + tests:
         assert f"def {name}(" in (ROOT / file).read_text("utf-8")
 

@@ -32,7 +32,7 @@ COMMANDS = {
     "reproduce": "rerun the papers' experiments",
     "course": "write and grade the lab",
 }
-INTERRUPTED = 130
+INTERRUPTED, PIPE_CLOSED = 130, 141  # The statuses that a shell gives for SIGINT and SIGPIPE.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -59,9 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 2)
     except OSError as error:
         return _fail_on_file(error)
-    except (MemoryError, BrokenExecutor):
+    except (MemoryError, BrokenExecutor):  # The system kills a worker that takes too much.
         return _fail("out of memory. Use fewer --jobs, or smaller images or tiles")
-    except (InputError, ImportError) as error:
+    except (InputError, ImportError) as error:  # An ImportError names the extra to install.
         return _fail(str(error))
     finally:
         log.removeHandler(notes)
@@ -80,7 +80,7 @@ def _run(arguments: list[str]) -> int:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     if not arguments or arguments[0] not in COMMANDS:
-        parser.parse_args(arguments[:1])
+        parser.parse_args(arguments[:1])  # This exits on --help, --version or an unknown command.
         parser.print_help(sys.stderr)
         return 2
     module = importlib.import_module(f"texref.cli.{arguments[0]}")  # The others are not loaded.
@@ -92,8 +92,8 @@ def _run(arguments: list[str]) -> int:
     )
     module.add_arguments(command)
     # Intermixed parsing lets options stand between files, but knows no "--" or subcommands.
-    plain = arguments[0] in ("conform", "course") or "--" in arguments
-    parse = command.parse_args if plain else command.parse_intermixed_args
+    in_order = arguments[0] in ("conform", "course") or "--" in arguments
+    parse = command.parse_args if in_order else command.parse_intermixed_args
     return int(module.run(parse(arguments[1:])) or 0)
 
 
@@ -120,7 +120,7 @@ def _fail_on_file(error: OSError) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # The reader has seen enough, as with "| head". Windows calls that an invalid argument.
     if isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL):
-        return 141
+        return PIPE_CLOSED
     return _fail(error.strerror or str(error))
 
 

@@ -20,8 +20,11 @@ from types import CodeType
 from typing import TypeVar
 
 COUNTER = "__step__"  # The name by which a student's code calls Limits.spend.
-EXPIRED = "timer expired"  # This is how the system describes its own signal.
+# The system describes SIGPROF as "Profiling timer expired". We end with the same words.
+EXPIRED = "timer expired"
 TICK = 0.1  # Seconds between two looks at the clock.
+GRACE = 0.5  # Seconds that code may run past its limit before its process is ended.
+ASLEEP = TICK / 50  # Code that uses less of the processor in a tick is taken to be asleep.
 Body = TypeVar("Body", ast.For, ast.While, ast.FunctionDef)
 
 
@@ -46,7 +49,7 @@ class Limits:
             self._set(*before)
 
     def spend(self, steps: int = 1) -> bool:
-        """Count some steps. The result is true, so that a condition can hold the call."""
+        """Count some steps. Return True, so that a comprehension's ``if`` can make this call."""
         self.steps_left -= steps
         if self.steps_left < 0:
             reason = "too long" if self.seconds_left < 0 else f"{self.steps_allowed:,} steps"
@@ -54,32 +57,32 @@ class Limits:
         return True
 
     def keep_time(self) -> None:
-        """Count the seconds down, in a thread. End the process if its code takes no further step.
+        """Count the seconds down, and end the process if its code overruns. Run this in a thread.
 
         Time on the processor and time asleep count, but not the wait on a busy machine.
         """
         before = time.process_time()
-        while self.seconds_left > -5 * TICK:
+        while self.seconds_left > -GRACE:
             time.sleep(TICK)
             used = (now := time.process_time() - time.thread_time()) - before
-            self.seconds_left -= used if used > TICK / 50 else TICK
+            self.seconds_left -= used if used > ASLEEP else TICK
             before = now
             if self.seconds_left < 0:
-                self.steps_left = -1
+                self.steps_left = -1  # The next step raises OverLimit.
         with suppress(OSError):
             os.write(2, f"\n{EXPIRED}\n".encode())
         os._exit(1)
 
     def _set(self, steps_allowed: float, steps_left: float, seconds: float) -> None:
         self.seconds_left, self.steps_allowed, self.steps_left = seconds, steps_allowed, steps_left
-        if sys.platform != "win32":  # This ends even a library call that starves our thread.
+        if sys.platform != "win32":  # SIGPROF kills even if a library call starves our thread.
             signal.setitimer(signal.ITIMER_PROF, min(max(seconds, 0) + 1, 10**6))
 
 
 def compile_counting(statement: ast.stmt, file: str) -> CodeType:
     """Compile a statement so that it calls the function named ``COUNTER`` at every step."""
     module = ast.Module([_Counting().visit(copy.deepcopy(statement))], [])
-    lazy = __future__.annotations.compiler_flag  # A type that was not imported costs nothing.
+    lazy = __future__.annotations.compiler_flag  # Annotations are not evaluated.
     code: CodeType = compile(ast.fix_missing_locations(module), file, "exec", lazy, optimize=0)
     return code
 

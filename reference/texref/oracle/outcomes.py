@@ -105,6 +105,10 @@ class Runner:
     def __init__(self, port: Port) -> None:
         self.port = port
         self.crashes_left = float(FREE_CRASHES)
+        self.forget_speed()
+
+    def forget_speed(self) -> None:
+        """Treat the port's speed as unknown, so that the next case is not skipped as too slow."""
         self.seconds_per_value = math.inf
 
     def run(self, case: Case) -> Outcome:

@@ -19,14 +19,18 @@ from texref.oracle.suite.case import Case, reference_case
 from texref.text import with_bar
 
 IMAGE_OPERATIONS = ("gf_operator", "histogram", "gf_features", "wavedec2", "pbe_features")
-ABOUT = {"source": "image", "purpose": "your own image"}  # These fields mark the cases made here.
+ABOUT = {"source": "image", "purpose": "your own image"}  # A replay knows such a case by these.
+DEFAULT_LEVEL = DEFAULTS["wavedec2"]["level"]
 LARGEST_IMAGE = 2**25  # Pixels.
 BYTES_PER_PIXEL = 5.2  # In a request: three digits, a comma and a space, and a row's brackets.
 KEPT_FAILURES = 5  # Of each operation, for its diagnosis.
 
 
 class ImageCheck(NamedTuple):
-    """Records how one file fared. ``pixels`` is the shape that was checked, of the ``whole``."""
+    """Records how a port fared on one file, with its worst error as a ``share`` of the tolerance.
+
+    ``whole`` is the shape of the file's image, and ``pixels`` that of the part that was checked.
+    """
 
     operation: str
     file: str
@@ -39,7 +43,7 @@ class ImageCheck(NamedTuple):
 
 @dataclass
 class ImageRun:
-    """Holds every check of an image, and each operation's first failures and largest pass."""
+    """Holds every check, the first failures to diagnose, and the largest passes to time."""
 
     checks: list[ImageCheck] = field(default_factory=list)
     failures: dict[str, list[Outcome]] = field(default_factory=dict)
@@ -68,9 +72,10 @@ def image_case(operation: str, image: ArrayLike, **options: Any) -> Case:
     if unknown := sorted(options.keys() - defaults.keys()):
         raise TypeError(f"{operation} has no option {unknown[0]}")
     pixels = as_image(image).copy()
-    level = options.get("level", 3)
-    side = 2**level if level in range(3, 17) else 8
-    # The reference refuses bad options, and an image too small for them, on a corner alone.
+    # The slow reference runs on the smallest corner that the level allows. That is only so that
+    # it refuses bad options, or an image that is too small for them.
+    level = options.get("level", DEFAULT_LEVEL)
+    side = 2 ** (level if level in range(DEFAULT_LEVEL, 17) else DEFAULT_LEVEL)
     OPERATIONS[operation](pixels[:side, :side], **options)
     return reference_case(operation, "your-image", {"image": pixels, **options}, **ABOUT)
 
@@ -91,19 +96,19 @@ def run_images(
         n: Runner(port) for n in operations if n in IMAGE_OPERATIONS and n in port.operations
     }
     most = LARGEST_IMAGE
-    if not port.takes_arrays:
+    if not port.takes_arrays:  # Only a Python port does. A program gets its pixels as text.
         most = int(min(most, port.largest_request / BYTES_PER_PIXEL))
-    for file in with_bar(files, len(files), "images", True):
+    for file in with_bar(files, len(files), "images", wanted=True):
         whole = read_image(file, **read_options)
         image = _middle(whole, most)
-        level = min(options.get("level", 3), min(image.shape).bit_length() - 1)
+        level = min(options.get("level", DEFAULT_LEVEL), min(image.shape).bit_length() - 1)
         for operation, runner in runners.items():
             given = {
                 n: v for n, v in (options | {"level": level}).items() if n in DEFAULTS[operation]
             }
             if given.get("level") == 0 or (operation.startswith("gf_") and min(image.shape) < 3):
                 continue  # The image is too small for this operation.
-            runner.seconds_per_value = math.inf  # These were asked for, however slow.
+            runner.forget_speed()  # These images were asked for, however long they take.
             case = reference_case(operation, str(file), {"image": image} | given, **ABOUT)
             run.add(runner.run(case), whole.shape)
     return run
