@@ -111,6 +111,7 @@ def jp2_with_box(path, samples, kind, content):
     """Write a JPEG 2000 file with one more box in its header (ISO 15444-1, I.5.3)."""
     options = {"codecformat": "jp2", "reversible": True, "planar": False, "mct": False}
     data = imagecodecs.jpeg2k_encode(np.ascontiguousarray(samples), **options)
+    data = data.replace(kind, b"free", 1)  # Some encoders write their own, and two are invalid.
     start = data.index(b"jp2h") - 4
     end = start + int.from_bytes(data[start : start + 4])
     box = (8 + len(content)).to_bytes(4) + kind + content
