@@ -1,6 +1,7 @@
 import compileall
 import json
 import re
+import signal
 from collections import Counter
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every process that these tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

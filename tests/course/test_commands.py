@@ -10,7 +10,6 @@ import subprocess
 import sys
 import zipfile
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -349,10 +348,7 @@ def test_no_worker_outlives_the_command(tmp_path, how, status):
         "999",
     ]
     env = os.environ | {"TMPDIR": str(tmp_path)}
-    # A suite that a shell runs in the background would pass on its deafness to SIGINT.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    options = {"cwd": tmp_path, "env": env, "stderr": subprocess.DEVNULL, "preexec_fn": listen}
-    with subprocess.Popen(command, **options) as grading:
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.DEVNULL) as grading:
         with pipe.open() as workers:
             grading.send_signal(getattr(signal, how))
             assert workers.read() == ""
